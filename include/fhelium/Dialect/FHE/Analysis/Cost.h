@@ -1,0 +1,66 @@
+//===- Cost.h - Estimated time of CKKS operations ---------------*- C++ -*-===//
+
+#ifndef FHELIUM_DIALECT_FHE_ANALYSIS_COST_H
+#define FHELIUM_DIALECT_FHE_ANALYSIS_COST_H
+
+#include "fhelium/Dialect/FHE/IR/FHE.h"
+
+namespace fhelium::fhe {
+
+/// How often each step of an evaluation runs, at one level.
+struct Work {
+  Work &operator+=(const Work &other) { return add(other, 1); }
+  Work &add(const Work &other, double times);
+
+  double decompositions = 0; ///< Polynomials cut into digits and raised to QP.
+  double keyProducts = 0;    ///< Products of such digits with a key.
+  double specialDrops = 0;   ///< Polynomials whose special limbs are removed.
+  double divisions = 0;      ///< ModDowns and rescales; a merged one is one.
+  double products = 0;       ///< Pointwise products over Q.
+  double wideProducts = 0;   ///< Pointwise products over QP.
+  double plainWords = 0;     ///< Words of plaintext that are read, per limb.
+};
+
+/// The sizes that the time of those steps depends on.
+struct Shape {
+  static Shape get(const Chain &chain, int64_t level);
+  /// A short chain, for choices that come before the parameters.
+  static Shape getTypical(int64_t slots);
+
+  int64_t logDegree, limbs, specialLimbs;
+  llvm::SmallVector<int64_t> digits;
+  /// The share of limbs whose primes are wide.
+  double wideShare;
+};
+
+/// Seconds on one thread.
+double estimateSeconds(const Work &work, const Shape &shape);
+
+/// A `fhe.rotate_sum` runs in rounds. Each adds up this many hoisted rotations.
+llvm::SmallVector<int64_t> getRotateSumRounds(int64_t count);
+
+/// These two leave out the final ModDown, which their user may merge.
+Work getRotateSumWork(int64_t count);
+/// `period` is that of the coefficients, or 0 if there are none.
+Work getTransformWork(llvm::ArrayRef<Diagonal> diagonals, int64_t baby,
+                      int64_t period);
+
+/// The work of a program whose levels are placed.
+class ProgramCost {
+public:
+  explicit ProgramCost(mlir::Block &block);
+
+  bool switchesKeys() const { return rotations || relinearizations; }
+  double estimateSeconds(const Chain &chain) const;
+  StatisticsAttr getStatistics(mlir::MLIRContext *context,
+                               const Chain &chain) const;
+
+private:
+  llvm::SmallVector<Work> levels;
+  int64_t depth = 0, rotations = 0, relinearizations = 0;
+  int64_t secretProducts = 0, publicProducts = 0;
+};
+
+} // namespace fhelium::fhe
+
+#endif // FHELIUM_DIALECT_FHE_ANALYSIS_COST_H

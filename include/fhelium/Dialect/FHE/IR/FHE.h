@@ -1,0 +1,59 @@
+//===- FHE.h - The fhe dialect ----------------------------------*- C++ -*-===//
+
+#ifndef FHELIUM_DIALECT_FHE_IR_FHE_H
+#define FHELIUM_DIALECT_FHE_IR_FHE_H
+
+#include "fhelium/Dialect/FHE/IR/Chain.h"
+#include "fhelium/Dialect/Material/IR/Material.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+
+namespace fhelium::fhe {
+
+constexpr llvm::StringLiteral kParametersName = "fhe.parameters";
+constexpr llvm::StringLiteral kStatisticsName = "fhe.statistics";
+constexpr llvm::StringLiteral kPrecisionName = "fhe.precision";
+/// On an argument or a result: the packed tensor type that it stands for.
+constexpr llvm::StringLiteral kTensorName = "fhe.tensor";
+
+/// The most ciphertexts in one value.
+constexpr int64_t kMaxCount = 1 << 16;
+
+/// One term of a linear transform: ciphertext `source`, rotated left by
+/// `shift`, goes to ciphertext `target`.
+struct Diagonal {
+  int64_t target, source, shift;
+};
+
+} // namespace fhelium::fhe
+
+#include "fhelium/Dialect/FHE/IR/FHEDialect.h.inc"
+#define GET_TYPEDEF_CLASSES
+#include "fhelium/Dialect/FHE/IR/FHETypes.h.inc"
+#define GET_ATTRDEF_CLASSES
+#include "fhelium/Dialect/FHE/IR/FHEAttrs.h.inc"
+#define GET_OP_CLASSES
+#include "fhelium/Dialect/FHE/IR/FHEOps.h.inc"
+
+namespace fhelium::fhe {
+
+inline bool isCiphertext(mlir::Value value) {
+  return llvm::isa<CiphertextType>(value.getType());
+}
+inline CiphertextType getCiphertextType(mlir::Value value) {
+  return llvm::cast<CiphertextType>(value.getType());
+}
+
+/// Whether `op` raises the scale, so that its result awaits a rescale.
+bool isProduct(mlir::Operation *op);
+
+/// The parameters on the module around `op`, or null.
+ParametersAttr getParameters(mlir::Operation *op);
+
+/// Checks that `block` returns only ciphertexts, that only `fhe` ops touch
+/// them, and that all have the same number of slots. Returns that number.
+mlir::FailureOr<int64_t> verifyProgram(mlir::Block &block);
+
+} // namespace fhelium::fhe
+
+#endif // FHELIUM_DIALECT_FHE_IR_FHE_H

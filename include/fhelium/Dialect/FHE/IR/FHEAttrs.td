@@ -1,0 +1,111 @@
+//===- FHEAttrs.td - The fhe dialect, its type and attributes -*- tablegen -*-//
+
+#ifndef FHELIUM_DIALECT_FHE_IR_FHEATTRS_TD
+#define FHELIUM_DIALECT_FHE_IR_FHEATTRS_TD
+
+include "fhelium/Support/Parameters.td"
+include "mlir/IR/OpBase.td"
+
+def FHE_Dialect : Dialect {
+  let name = "fhe";
+  let cppNamespace = "::fhelium::fhe";
+  let summary = "CKKS operations on ciphertexts";
+  let description = [{
+    A program starts as plain arithmetic on slots. `--fhe-place-levels` adds
+    levels, rescales and relinearisations, `--fhe-select-parameters` chooses the
+    ring, and `--fhe-assign-scales` completes the types.
+  }];
+  let useDefaultAttributePrinterParser = 1;
+  let useDefaultTypePrinterParser = 1;
+  let dependentDialects = ["::fhelium::material::MaterialDialect"];
+}
+
+def FHE_Ciphertext : TypeDef<FHE_Dialect, "Ciphertext"> {
+  let mnemonic = "ciphertext";
+  let summary = "One or more ciphertexts that are treated alike";
+  let description = [{
+    `count` ciphertexts of `slots` real numbers each. In a ring with more slots,
+    the contents repeat. `level` counts the rescales that are left, the slots
+    hold values times `scale`, and `parts` is 3 between a product and its
+    relinearisation.
+
+    ```mlir
+    !fhe.ciphertext<count = 1, slots = 4096>
+    !fhe.ciphertext<count = 1, slots = 4096, level = 2, scale = 1.0e12>
+    ```
+  }];
+  let parameters = (ins "int64_t":$count, "int64_t":$slots,
+      DefaultValuedParameter<"int64_t", "2">:$parts,
+      OptionalParameter<"std::optional<int64_t>">:$level,
+      DefaultValuedParameter<"::fhelium::Real", "::fhelium::Real(0)">:$scale);
+  let builders = [TypeBuilder<(ins "int64_t":$count, "int64_t":$slots), [{
+    return $_get($_ctxt, count, slots, 2, std::nullopt, Real(0));
+  }]>];
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    bool hasScale() const { return getScale().value != 0; }
+    CiphertextType withLevel(int64_t level, int64_t parts) const;
+    CiphertextType withScale(double scale) const;
+  }];
+}
+
+class FHE_Attr<string name, string attrMnemonic> : AttrDef<FHE_Dialect, name> {
+  let mnemonic = attrMnemonic;
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
+def FHE_ParametersAttr : FHE_Attr<"Parameters", "parameters"> {
+  let summary = "The ring, the modulus chain and the shape of key switching";
+  let description = [{
+    Goes on the module under the name `fhe.parameters`.
+
+    `q` lists the chain, base first, and `p` the special primes. `levels` and
+    `digits` both cut `q` into consecutive groups, by their sizes: a rescale
+    drops one group of `levels`, and a key switch decomposes by `digits`.
+    `scales` gives the scale of a value that is rescaled into each level.
+  }];
+  let parameters = (ins "int64_t":$log_n,
+      ListParameter<"int64_t">:$q, ListParameter<"int64_t">:$p,
+      ListParameter<"int64_t">:$levels, ListParameter<"int64_t">:$digits,
+      ListParameter<"::fhelium::Real">:$scales,
+      DefaultValuedParameter<"bool", "false">:$insecure);
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    int64_t getDegree() const { return int64_t(1) << getLogN(); }
+    Chain getChain() const;
+  }];
+}
+
+def FHE_KeyAttr : FHE_Attr<"Key", "key"> {
+  let summary = "Describes a key-switching key";
+  let description = [{
+    The key rotates left by `step` slots; without a step it relinearises. It
+    serves ciphertexts up to `level`. Its rows are [digit, part, limb], with the
+    limbs of that level followed by the special primes.
+  }];
+  let parameters = (ins OptionalParameter<"std::optional<int64_t>">:$step,
+                        "int64_t":$level);
+}
+
+def FHE_PrecisionAttr : FHE_Attr<"Precision", "precision"> {
+  let summary = "What the client may expect of a result";
+  let description = [{
+    Goes on a function result under the name `fhe.precision`. `allowed` is the
+    tolerance as an absolute error, and `noise` the 6-sigma estimate. `bound` is
+    the largest magnitude that inputs in range can produce. Decryption reads
+    `limbs` limbs and refuses magnitudes above `limit`.
+  }];
+  let parameters = (ins RealParameter:$allowed, RealParameter:$noise,
+      RealParameter:$bound, RealParameter:$limit, "int64_t":$limbs);
+}
+
+def FHE_StatisticsAttr : FHE_Attr<"Statistics", "statistics"> {
+  let summary = "Counts of executed operations, and the estimated time";
+  let description = [{ Goes on the module under the name `fhe.statistics`. }];
+  let parameters = (ins "int64_t":$depth, "int64_t":$rotations,
+      "int64_t":$relinearizations, "int64_t":$ct_ct_multiplies,
+      "int64_t":$ct_pt_multiplies, RealParameter:$estimated_seconds);
+}
+
+#endif // FHELIUM_DIALECT_FHE_IR_FHEATTRS_TD

@@ -1,0 +1,185 @@
+//===- FHEOps.td - CKKS operations -------------------------*- tablegen -*-===//
+
+#ifndef FHELIUM_DIALECT_FHE_IR_FHEOPS_TD
+#define FHELIUM_DIALECT_FHE_IR_FHEOPS_TD
+
+include "fhelium/Dialect/FHE/IR/FHEAttrs.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+// Public slot values: [rows, period]. Each row repeats to fill the slots.
+def FHE_Slots : ConfinedType<StaticShapeTensorOf<[F64]>, [HasAnyRankOfPred<[2]>],
+    "f64 tensor of rank 2", "::mlir::RankedTensorType">;
+def FHE_Gain : Attr<
+    CPred<"::llvm::isa<::fhelium::material::GainAttr>($_self)">,
+    "a #material.gain"> {
+  let storageType = "::fhelium::material::GainAttr";
+  let returnType = storageType;
+  let convertFromStorage = "$_self";
+}
+
+class FHE_Op<string mnemonic, list<Trait> traits = []>
+    : Op<FHE_Dialect, mnemonic, !listconcat(traits, [Pure])> {
+  let results = (outs FHE_Ciphertext:$result);
+  let hasVerifier = 1;
+}
+
+// An op whose result has the type of its input.
+class FHE_SameTypeOp<string mnemonic>
+    : FHE_Op<mnemonic, [AllTypesMatch<["input", "result"]>]>;
+
+class FHE_UnaryOp<string mnemonic> : FHE_Op<mnemonic> {
+  let arguments = (ins FHE_Ciphertext:$input);
+  let assemblyFormat = [{
+    $input attr-dict `:` qualified(type($input)) `->` qualified(type($result))
+  }];
+}
+
+class FHE_BinaryOp<string mnemonic, list<Trait> traits = []>
+    : FHE_Op<mnemonic, traits> {
+  let arguments = (ins FHE_Ciphertext:$lhs, FHE_Ciphertext:$rhs);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` functional-type(operands, results)";
+  let hasCanonicalizeMethod = 1;
+}
+
+def FHE_ZeroOp : FHE_Op<"zero"> {
+  let summary = "Zeros, as a ciphertext that hides nothing";
+  let assemblyFormat = "attr-dict `:` qualified(type($result))";
+  let hasVerifier = 0;
+}
+
+def FHE_AddOp : FHE_BinaryOp<"add", [Commutative]> {
+  let summary = "Slot-wise sum of values at one level and scale";
+}
+
+def FHE_SubOp : FHE_BinaryOp<"sub"> {
+  let summary = "Slot-wise difference of values at one level and scale";
+}
+
+def FHE_MulOp : FHE_BinaryOp<"mul", [Commutative]> {
+  let summary = "Slot-wise product; scales multiply and a third part appears";
+}
+
+def FHE_AddPlainOp : FHE_SameTypeOp<"add_plain"> {
+  let summary = "Adds public slots, one row per ciphertext";
+  let arguments = (ins FHE_Ciphertext:$input, FHE_Slots:$plain);
+  let assemblyFormat = [{
+    $input `,` $plain attr-dict `:` qualified(type($input)) `,` type($plain)
+  }];
+}
+
+def FHE_MulPlainOp : FHE_Op<"mul_plain"> {
+  let summary = "Multiplies by public slots, one row per ciphertext";
+  let description = [{
+    They are encoded at the ratio of the result's scale to the input's.
+  }];
+  let arguments = (ins FHE_Ciphertext:$input, FHE_Slots:$plain);
+  let assemblyFormat = "$input `,` $plain attr-dict `:` functional-type(operands, results)";
+}
+
+def FHE_AddScalarOp : FHE_SameTypeOp<"add_scalar"> {
+  let summary = "Adds one number to every slot";
+  let arguments = (ins FHE_Ciphertext:$input, F64Attr:$value);
+  let assemblyFormat = "$input `,` $value attr-dict `:` qualified(type($input))";
+  let hasFolder = 1;
+  let extraClassDeclaration = [{
+    double getNumber() { return getValue().convertToDouble(); }
+  }];
+}
+
+def FHE_MulScalarOp : FHE_Op<"mul_scalar"> {
+  let summary = "Multiplies every slot by one number";
+  let description = [{ An integer keeps the scale, and so costs no level. }];
+  let arguments = (ins FHE_Ciphertext:$input, F64Attr:$value);
+  let assemblyFormat = "$input `,` $value attr-dict `:` functional-type(operands, results)";
+  let hasCanonicalizeMethod = 1;
+  let extraClassDeclaration = [{
+    double getNumber() { return getValue().convertToDouble(); }
+    bool isInteger() { return getValue().isInteger(); }
+  }];
+}
+
+def FHE_RotateOp : FHE_SameTypeOp<"rotate"> {
+  let summary = "Rotates left: slot i receives slot i + step";
+  let description = [{
+    Rotations of one value share its decomposition (they are hoisted).
+  }];
+  let arguments = (ins FHE_Ciphertext:$input, I64Attr:$step);
+  let assemblyFormat = "$input `by` $step attr-dict `:` qualified(type($input))";
+  let hasFolder = 1;
+  let extraClassDeclaration = [{
+    /// The step, in [0, slots).
+    int64_t getLeftStep() { return getStep() % getType().getSlots(); }
+  }];
+}
+
+def FHE_RotateSumOp : FHE_SameTypeOp<"rotate_sum"> {
+  let summary = "Sums the rotations by 0, step, ..., (count - 1) * step";
+  let arguments = (ins FHE_Ciphertext:$input,
+                       ConfinedAttr<I64Attr, [IntPositive]>:$count,
+                       ConfinedAttr<I64Attr, [IntPositive]>:$step);
+  let assemblyFormat = [{
+    $input `count` $count `step` $step attr-dict `:` qualified(type($input))
+  }];
+  let hasFolder = 1;
+}
+
+def FHE_LinearTransformOp : FHE_Op<"linear_transform"> {
+  let summary = "A sum of rotated ciphertexts, each times public slots";
+  let description = [{
+    Term t adds to result ciphertext `targets[t]`
+
+        rotate(coefficients[t] * rotate(input[sources[t]], b), g)
+
+    where the baby step is b = `shifts[t]` mod `baby` and the giant step is
+    g = `shifts[t]` - b. Equal baby steps are computed once and hoisted, and terms
+    with equal giant steps are summed first. Without coefficients the op costs
+    no level.
+
+    If a `fhe.rotate_sum` of F terms completes the map, `gain` is that of the
+    whole, divided by F for rows and by sqrt(F) for the spectral norm.
+  }];
+  let arguments = (ins FHE_Ciphertext:$input, Optional<FHE_Slots>:$coefficients,
+                       DenseI64ArrayAttr:$targets, DenseI64ArrayAttr:$sources,
+                       DenseI64ArrayAttr:$shifts,
+                       ConfinedAttr<I64Attr, [IntPositive]>:$baby,
+                       OptionalAttr<FHE_Gain>:$gain);
+  let assemblyFormat = [{
+    $input (`,` $coefficients^)? attr-dict `:` functional-type(operands, results)
+  }];
+  let hasCanonicalizeMethod = 1;
+  let extraClassDeclaration = [{
+    ::llvm::SmallVector<Diagonal> getDiagonals();
+  }];
+}
+
+def FHE_RelinearizeOp : FHE_UnaryOp<"relinearize"> {
+  let summary = "Turns three parts back into two";
+}
+
+def FHE_RescaleOp : FHE_UnaryOp<"rescale"> {
+  let summary = "Divides by the level's group of primes, and drops it";
+}
+
+def FHE_DropOp : FHE_UnaryOp<"drop"> {
+  let summary = "Moves to a lower level at the same scale, for free";
+  let hasFolder = 1;
+}
+
+def FHE_UpscaleOp : FHE_UnaryOp<"upscale"> {
+  let summary = "Raises the scale to that of a product at the same level";
+}
+
+def FHE_EncodeOp : FHE_Op<"encode"> {
+  let summary = "Encodes public slots as polynomials in evaluation form";
+  let description = [{
+    The result's rows are [row, prime]. Slots with a short period give a
+    polynomial whose evaluations repeat, and each is stored once. The cleartext
+    evaluator runs this op when materials are prepared.
+  }];
+  let arguments = (ins FHE_Slots:$plain, F64Attr:$scale, DenseI64ArrayAttr:$primes);
+  let results = (outs StaticShapeTensorOf<[I64]>:$result);
+  let assemblyFormat = "$plain attr-dict `:` type($plain) `->` type($result)";
+}
+
+#endif // FHELIUM_DIALECT_FHE_IR_FHEOPS_TD

@@ -1,0 +1,60 @@
+//===- Plan.h - Runs a launch plan on the CPU -------------------*- C++ -*-===//
+
+#ifndef FHELIUM_RUNTIME_PLAN_H
+#define FHELIUM_RUNTIME_PLAN_H
+
+#include "fhelium/Runtime/Jit.h"
+#include "mlir/IR/BuiltinOps.h"
+#include <mutex>
+
+namespace fhelium {
+
+/// Rows in the caller's memory, `stride` bytes apart.
+struct Buffer {
+  char *data;
+  int64_t stride;
+};
+
+/// A launch plan as flat tables, independent of the IR that it came from.
+class Plan {
+public:
+  /// Loads the result of `--rns-plan-launches`, and its kernels.
+  static std::unique_ptr<Plan> load(mlir::ModuleOp module,
+                                    llvm::StringRef cacheFolder);
+
+  /// `buffers` are the entry's arguments, and then its `material.ref`s in
+  /// order. Several threads may call this at once. It fails only for lack of
+  /// memory.
+  mlir::LogicalResult run(llvm::ArrayRef<Buffer> buffers, int threads);
+
+private:
+  struct Operand {
+    int32_t buffer, row;
+  };
+  struct Call {
+    KernelFunction kernel;
+    size_t firstOperand, endOperand, firstWord;
+  };
+  /// The arena, and the scratch space of each thread. It is kept between runs.
+  struct Workspace {
+    std::unique_ptr<char, decltype(&std::free)> memory{nullptr, &std::free};
+    int threads = 0;
+  };
+
+  Workspace acquire(int threads);
+  void runTask(size_t task, llvm::ArrayRef<Buffer> buffers) const;
+
+  std::vector<Operand> operands;
+  std::vector<int64_t> words;
+  std::vector<Call> calls;
+  /// Where each task's calls, and each launch's tasks, begin and end.
+  std::vector<size_t> taskBounds{0}, launchBounds{0};
+  int64_t arenaRows = 0, scratchRows = 0, rowBytes = 0;
+
+  std::mutex mutex;
+  std::vector<Workspace> idle;
+};
+
+} // namespace fhelium
+
+#endif // FHELIUM_RUNTIME_PLAN_H

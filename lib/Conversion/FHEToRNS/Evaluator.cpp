@@ -1,0 +1,274 @@
+//===- Evaluator.cpp - CKKS as polynomial arithmetic ----------------------===//
+
+#include "Evaluator.h"
+#include "fhelium/Support/Modular.h"
+
+using namespace mlir;
+using namespace fhelium;
+using namespace fhelium::rns;
+
+static ArrayRef<int64_t> getPrimes(Value poly) {
+  return getPolyType(poly).getPrimes();
+}
+
+PolyType Evaluator::getType(int64_t level, bool extended) const {
+  SmallVector<int64_t> primes(chain.getPrimes(level));
+  if (extended)
+    primes.append(chain.p);
+  return PolyType::get(builder.getContext(), chain.getDegree(),
+                       Domain::Evaluations, primes);
+}
+
+bool Evaluator::isExtended(Value poly) const {
+  return !chain.p.empty() && getPrimes(poly).back() == chain.p.back();
+}
+
+int64_t Evaluator::getLevel(Value poly) const {
+  int64_t limbs =
+      getPrimes(poly).size() - (isExtended(poly) ? chain.p.size() : 0);
+  int64_t level = 0;
+  while ((limbs -= chain.levels[level]) > 0)
+    ++level;
+  return level;
+}
+
+Value Evaluator::load(Value rows, int64_t row, PolyType type) {
+  return LoadOp::create(builder, type, rows, row);
+}
+
+Value Evaluator::select(ValueRange polys, ArrayRef<int64_t> primes) {
+  return builder.createOrFold<SelectOp>(
+      getPolyType(polys.front()).withPrimes(primes), polys);
+}
+
+Value Evaluator::extendTo(Value poly, Value other) {
+  return isExtended(other) ? select(poly, getPrimes(other)) : poly;
+}
+
+template <typename Op>
+Value Evaluator::withResidues(Value poly,
+                              function_ref<int64_t(int64_t)> residueOf) {
+  return builder.createOrFold<Op>(
+      poly, llvm::map_to_vector(getPrimes(poly), residueOf));
+}
+
+//===----------------------------------------------------------------------===//
+// Arithmetic
+//===----------------------------------------------------------------------===//
+
+Parts Evaluator::getZero(int64_t level) {
+  return Parts(2,
+               SelectOp::create(builder, getType(level, false), ValueRange()));
+}
+
+Value Evaluator::add(Value lhs, Value rhs) {
+  lhs = extendTo(lhs, rhs);
+  return builder.createOrFold<AddOp>(lhs, extendTo(rhs, lhs));
+}
+
+Parts Evaluator::add(Parts lhs, const Parts &rhs) {
+  for (auto [index, part] : llvm::enumerate(rhs)) {
+    if (index < lhs.size())
+      lhs[index] = add(lhs[index], part);
+    else
+      lhs.push_back(part);
+  }
+  return lhs;
+}
+
+Parts Evaluator::subtract(Parts lhs, const Parts &rhs) {
+  return add(std::move(lhs), scale(rhs, -1));
+}
+
+Parts Evaluator::scale(Parts input, double number) {
+  for (Value &part : input)
+    part = withResidues<ScaleOp>(
+        part, [&](int64_t prime) { return roundMod(number, prime); });
+  return input;
+}
+
+Parts Evaluator::offset(Parts input, double number) {
+  input[0] = withResidues<OffsetOp>(input[0], [&](int64_t prime) {
+    return llvm::is_contained(chain.p, prime) ? 0 : roundMod(number, prime);
+  });
+  return input;
+}
+
+Parts Evaluator::multiplyPlain(ArrayRef<Parts> ciphertexts,
+                               ArrayRef<Value> plaintexts) {
+  Parts result;
+  for (size_t part = 0; part < ciphertexts.front().size(); ++part) {
+    ArrayRef<int64_t> primes;
+    for (const Parts &ciphertext : ciphertexts)
+      if (getPrimes(ciphertext[part]).size() > primes.size())
+        primes = getPrimes(ciphertext[part]);
+    SmallVector<Value> lhs, rhs;
+    for (auto [ciphertext, plaintext] : llvm::zip(ciphertexts, plaintexts)) {
+      lhs.push_back(select(plaintext, primes));
+      rhs.push_back(select(ciphertext[part], primes));
+    }
+    result.push_back(DotOp::create(builder, lhs.front().getType(), lhs, rhs));
+  }
+  return result;
+}
+
+Parts Evaluator::multiply(const Parts &lhs, const Parts &rhs) {
+  Parts a = lower(lhs), b = lower(rhs);
+  auto dot = [&](ValueRange x, ValueRange y) -> Value {
+    return DotOp::create(builder, a[0].getType(), x, y);
+  };
+  return {dot(a[0], b[0]), dot({a[0], a[1]}, {b[1], b[0]}), dot(a[1], b[1])};
+}
+
+//===----------------------------------------------------------------------===//
+// Changes of modulus
+//===----------------------------------------------------------------------===//
+
+Value Evaluator::toCoefficients(Value poly, ArrayRef<int64_t> primes) {
+  poly = select(poly, primes);
+  return InverseNttOp::create(
+      builder, getPolyType(poly).withDomain(Domain::Coefficients), poly,
+      Value());
+}
+
+Value Evaluator::convert(Value coefficients, ArrayRef<int64_t> primes) {
+  return ConvertOp::create(
+      builder, getPolyType(coefficients).withPrimes(primes), coefficients);
+}
+
+Value Evaluator::toEvaluations(Value coefficients) {
+  return NttOp::create(
+      builder, getPolyType(coefficients).withDomain(Domain::Evaluations),
+      coefficients, Value());
+}
+
+/// Divides by the last primes of Q, `group`, and by P if `poly` is over QP.
+/// With X the integer that it stands for and D the divisor, that is (X - [X]_D)
+/// / D.
+Value Evaluator::divide(Value poly, ArrayRef<int64_t> group) {
+  ArrayRef<int64_t> special;
+  if (isExtended(poly))
+    special = chain.p;
+  size_t count = group.size() + special.size();
+  ArrayRef<int64_t> kept = getPrimes(poly).drop_back(count);
+  ArrayRef<int64_t> dropped = getPrimes(poly).take_back(count);
+
+  Value remainder =
+      withResidues<ScaleOp>(toCoefficients(poly, dropped), [&](int64_t prime) {
+        return llvm::is_contained(group, prime) ? productMod(special, prime)
+                                                : 1;
+      });
+  remainder =
+      withResidues<ScaleOp>(convert(remainder, kept), [&](int64_t prime) {
+        return invertMod(productMod(dropped, prime), prime);
+      });
+  remainder = toEvaluations(remainder);
+  Value scaled = withResidues<ScaleOp>(select(poly, kept), [&](int64_t prime) {
+    return invertMod(productMod(group, prime), prime);
+  });
+  return SubOp::create(builder, scaled, remainder);
+}
+
+Parts Evaluator::lower(Parts input) {
+  for (Value &part : input) {
+    if (!isExtended(part))
+      continue;
+    Value &known = lowered[part];
+    part = known = known ? known : divide(part, {});
+  }
+  return input;
+}
+
+Parts Evaluator::rescale(Parts input, int64_t level) {
+  for (Value &part : input)
+    part = divide(part, chain.getGroup(level));
+  return input;
+}
+
+Parts Evaluator::drop(Parts input, int64_t level) {
+  for (Value &part : input)
+    part = select(part, getType(level, isExtended(part)).getPrimes());
+  return input;
+}
+
+//===----------------------------------------------------------------------===//
+// Key switching
+//===----------------------------------------------------------------------===//
+
+/// The digits of `poly`, each raised to QP. They are computed once.
+SmallVector<Value> Evaluator::decompose(Value poly) {
+  poly = lower({poly}).front();
+  SmallVector<Value> &digits = decomposed[poly];
+  if (!digits.empty())
+    return digits;
+  int64_t level = getLevel(poly);
+  ArrayRef<int64_t> all = getType(level, /*extended=*/true).getPrimes();
+  for (ArrayRef<int64_t> own : chain.getDigits(level)) {
+    auto others = llvm::filter_to_vector(
+        all, [&](int64_t prime) { return !llvm::is_contained(own, prime); });
+    Value raised = toEvaluations(convert(toCoefficients(poly, own), others));
+    digits.push_back(select({raised, poly}, all));
+  }
+  return digits;
+}
+
+Parts Evaluator::multiplyByKey(ArrayRef<Value> digits,
+                               std::optional<int64_t> step) {
+  Type type = digits.front().getType();
+  Parts result;
+  for (int64_t part = 0; part < 2; ++part) {
+    SmallVector<Value> key;
+    for (int64_t digit = 0, e = digits.size(); digit < e; ++digit) {
+      auto placeholder = SelectOp::create(builder, type, ValueRange());
+      keyUses[step].push_back(
+          {placeholder, getLevel(placeholder), digit, part});
+      key.push_back(placeholder);
+    }
+    result.push_back(DotOp::create(builder, type, digits, key));
+  }
+  return result;
+}
+
+Parts Evaluator::rotate(const Parts &input, int64_t step) {
+  if (step == 0)
+    return input;
+  uint64_t galois = powMod(5, step, 2 * chain.getDegree());
+  auto permute = [&](Value poly) -> Value {
+    return PermuteOp::create(builder, poly.getType(), poly, galois, Value());
+  };
+  Parts result =
+      multiplyByKey(llvm::map_to_vector(decompose(input[1]), permute), step);
+  result[0] = add(result[0], permute(input[0]));
+  return result;
+}
+
+Parts Evaluator::relinearize(const Parts &input) {
+  return add(multiplyByKey(decompose(input[2]), std::nullopt),
+             {input[0], input[1]});
+}
+
+void Evaluator::declareKeys(SymbolTable &symbols, func::FuncOp entry) {
+  for (auto &[step, uses] : keyUses) {
+    int64_t level = 0;
+    for (const KeyUse &use : uses)
+      level = std::max(level, use.level);
+    PolyType type = getType(level, /*extended=*/true);
+    int64_t limbs = type.getPrimes().size();
+    auto declaration = material::declare(
+        symbols, entry,
+        step ? "key.rotate." + std::to_string(*step) : "key.relinearize",
+        RankedTensorType::get(
+            {int64_t(chain.getDigits(level).size()) * 2 * limbs,
+             chain.getDegree()},
+            builder.getI64Type()),
+        fhe::KeyAttr::get(builder.getContext(), step, level));
+    builder.setInsertionPointToStart(&entry.front());
+    Value key = material::reference(builder, entry.getLoc(), declaration);
+    for (KeyUse &use : uses) {
+      builder.setInsertionPoint(use.placeholder);
+      builder.setLoc(use.placeholder.getLoc());
+      use.placeholder.getInputsMutable().assign(
+          load(key, (use.digit * 2 + use.part) * limbs, type));
+    }
+  }
+}

@@ -1,0 +1,307 @@
+//===- FHEToRNS.cpp - Lower CKKS operations to polynomial arithmetic ------===//
+
+#include "Evaluator.h"
+#include "fhelium/Conversion/Passes.h"
+#include "fhelium/Dialect/FHE/Analysis/Cost.h"
+#include "fhelium/Support/Entry.h"
+#include "fhelium/Support/Modular.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace fhelium {
+#define GEN_PASS_DEF_CONVERTFHETORNS
+#include "fhelium/Conversion/Passes.h.inc"
+} // namespace fhelium
+
+using namespace mlir;
+using namespace fhelium;
+using namespace fhelium::fhe;
+
+namespace {
+using Ciphertexts = SmallVector<Parts, 1>;
+
+/// Encoded public slots, with rows [row, limb].
+struct Plaintexts {
+  Value rows;
+  rns::PolyType type;
+};
+
+/// Emits polynomial ops in a new block of the entry. The old block, with only
+/// its public ops left, becomes the function that prepares materials.
+class Lowering {
+public:
+  Lowering(func::FuncOp entry, ParametersAttr parameters)
+      : entry(entry), chain(parameters.getChain()),
+        symbols(entry->getParentOp()),
+        builder(entry.getLoc(), entry.getContext()), evaluator(builder, chain) {
+  }
+
+  void run();
+
+private:
+  RankedTensorType getRowsType(CiphertextType type);
+  Plaintexts encode(Operation *user, double scale, bool extended);
+  Value load(Plaintexts plaintexts, int64_t row);
+  Ciphertexts lower(Operation *op);
+  Ciphertexts lowerTransform(LinearTransformOp op, const Ciphertexts &input);
+  Parts lowerRotateSum(RotateSumOp op, Parts sum);
+  void outlinePublicOps(Block &old);
+
+  func::FuncOp entry;
+  Chain chain;
+  SymbolTable symbols;
+  ImplicitLocOpBuilder builder;
+  Evaluator evaluator;
+  DenseMap<Value, Ciphertexts> lowered;
+  int64_t plaintextCount = 0;
+};
+} // namespace
+
+/// What an op's public factor is multiplied by.
+static double getScaleRatio(Operation *op) {
+  return getCiphertextType(op->getResult(0)).getScale() /
+         getCiphertextType(op->getOperand(0)).getScale();
+}
+
+RankedTensorType Lowering::getRowsType(CiphertextType type) {
+  int64_t limbs = chain.getPrimes(*type.getLevel()).size();
+  return RankedTensorType::get(
+      {type.getCount() * type.getParts() * limbs, chain.getDegree()},
+      builder.getI64Type());
+}
+
+Plaintexts Lowering::encode(Operation *user, double scale, bool extended) {
+  Value plain = user->getOperand(1);
+  rns::PolyType type = evaluator.getType(
+      *getCiphertextType(user->getOperand(0)).getLevel(), extended);
+  ArrayRef<int64_t> shape = cast<ShapedType>(plain.getType()).getShape();
+  int64_t words = std::max<int64_t>(2 * shape[1], 1 << kMinLogDegree);
+  if (words * rns::kMinRepeat > chain.getDegree())
+    words = chain.getDegree();
+  auto rowsType = RankedTensorType::get(
+      {shape[0] * int64_t(type.getPrimes().size()), words},
+      builder.getI64Type());
+  auto declaration = material::declare(
+      symbols, entry, "plaintext." + Twine(plaintextCount++), rowsType);
+
+  ImplicitLocOpBuilder prepare(user->getLoc(), user);
+  material::DefineOp::create(prepare, declaration.getSymName(),
+                             EncodeOp::create(prepare, rowsType, plain,
+                                              APFloat(scale),
+                                              type.getPrimes()));
+  return {material::reference(builder, user->getLoc(), declaration), type};
+}
+
+Value Lowering::load(Plaintexts plaintexts, int64_t row) {
+  return evaluator.load(plaintexts.rows,
+                        row * plaintexts.type.getPrimes().size(),
+                        plaintexts.type);
+}
+
+Ciphertexts Lowering::lowerTransform(LinearTransformOp op,
+                                     const Ciphertexts &input) {
+  using Step = std::pair<int64_t, int64_t>; // A ciphertext and a rotation.
+  int64_t baby = op.getBaby();
+  SmallVector<Diagonal> diagonals = op.getDiagonals();
+  std::map<Step, Parts> babies;
+  std::map<Step, SmallVector<size_t>> giants;
+  for (auto [index, diagonal] : llvm::enumerate(diagonals)) {
+    babies[{diagonal.source, diagonal.shift % baby}];
+    giants[{diagonal.target, diagonal.shift / baby * baby}].push_back(index);
+  }
+  bool extended = llvm::any_of(
+      diagonals, [&](Diagonal diagonal) { return diagonal.shift % baby; });
+  for (auto &[step, rotated] : babies) {
+    const Parts &source = input[step.first];
+    rotated = evaluator.rotate(extended ? source : evaluator.lower(source),
+                               step.second);
+  }
+
+  Plaintexts coefficients;
+  if (op.getCoefficients())
+    coefficients = encode(op, getScaleRatio(op), extended);
+  // All inner sums come first, while the baby steps are in cache.
+  SmallVector<Parts> sums;
+  for (ArrayRef<size_t> terms : llvm::make_second_range(giants)) {
+    auto factors = llvm::map_to_vector(terms, [&](size_t index) {
+      return babies[{diagonals[index].source, diagonals[index].shift % baby}];
+    });
+    if (op.getCoefficients()) {
+      sums.push_back(evaluator.multiplyPlain(
+          factors, llvm::map_to_vector(terms, [&](size_t index) {
+            return load(coefficients, index);
+          })));
+      continue;
+    }
+    Parts &sum = sums.emplace_back();
+    for (const Parts &factor : factors)
+      sum = evaluator.add(sum, factor);
+  }
+
+  Ciphertexts result(op.getType().getCount());
+  for (auto [step, sum] : llvm::zip_equal(llvm::make_first_range(giants), sums))
+    result[step.first] =
+        evaluator.add(result[step.first], evaluator.rotate(sum, step.second));
+  for (Parts &parts : result)
+    if (parts.empty())
+      parts = evaluator.getZero(*op.getType().getLevel());
+  return result;
+}
+
+Parts Lowering::lowerRotateSum(RotateSumOp op, Parts sum) {
+  int64_t step = op.getStep();
+  for (int64_t size : getRotateSumRounds(op.getCount())) {
+    Parts input = sum;
+    for (int64_t i = 1; i < size; ++i)
+      sum = evaluator.add(sum, evaluator.rotate(input, i * step));
+    step *= size;
+  }
+  return sum;
+}
+
+Ciphertexts Lowering::lower(Operation *op) {
+  CiphertextType type = getCiphertextType(op->getResult(0));
+  int64_t level = *type.getLevel();
+  if (isa<ZeroOp>(op)) {
+    Parts zero = evaluator.getZero(level);
+    zero.resize(type.getParts(), zero.front());
+    return Ciphertexts(type.getCount(), zero);
+  }
+  Ciphertexts input = lowered.at(op->getOperand(0));
+  if (auto transform = dyn_cast<LinearTransformOp>(op))
+    return lowerTransform(transform, input);
+
+  Plaintexts plain;
+  if (isa<AddPlainOp, MulPlainOp>(op))
+    plain =
+        encode(op, isProduct(op) ? getScaleRatio(op) : type.getScale().value,
+               /*extended=*/false);
+  for (size_t index = 0; index < input.size(); ++index) {
+    const Parts &x = input[index];
+    auto y = [&]() -> const Parts & {
+      return lowered.at(op->getOperand(1))[index];
+    };
+    input[index] =
+        TypeSwitch<Operation *, Parts>(op)
+            .Case([&](AddOp) { return evaluator.add(x, y()); })
+            .Case([&](SubOp) { return evaluator.subtract(x, y()); })
+            .Case([&](MulOp) { return evaluator.multiply(x, y()); })
+            .Case([&](AddPlainOp) {
+              return evaluator.add(x, Parts{load(plain, index)});
+            })
+            .Case([&](MulPlainOp) {
+              return evaluator.multiplyPlain(evaluator.lower(x),
+                                             load(plain, index));
+            })
+            .Case([&](AddScalarOp add) {
+              return evaluator.offset(x, add.getNumber() * type.getScale());
+            })
+            .Case([&](MulScalarOp mul) {
+              return evaluator.scale(x, mul.getNumber() * getScaleRatio(op));
+            })
+            .Case([&](UpscaleOp) {
+              return evaluator.scale(x, getScaleRatio(op));
+            })
+            .Case([&](RotateOp rotate) {
+              return evaluator.rotate(x, rotate.getLeftStep());
+            })
+            .Case([&](RotateSumOp sum) { return lowerRotateSum(sum, x); })
+            .Case([&](RelinearizeOp) { return evaluator.relinearize(x); })
+            .Case([&](RescaleOp) { return evaluator.rescale(x, level + 1); })
+            .Case([&](DropOp) { return evaluator.drop(x, level); });
+  }
+  return input;
+}
+
+void Lowering::outlinePublicOps(Block &old) {
+  old.back().erase();
+  eraseDeadOps(old);
+  if (old.empty())
+    return old.erase();
+  old.eraseArguments(0, old.getNumArguments());
+  builder.setLoc(entry.getLoc());
+  builder.setInsertionPointToEnd(&old);
+  func::ReturnOp::create(builder);
+
+  auto prepare = func::FuncOp::create(entry.getLoc(), "prepare",
+                                      builder.getFunctionType({}, {}));
+  prepare.setPrivate();
+  old.moveBefore(&prepare.getBody(), prepare.getBody().end());
+  symbols.insert(prepare);
+}
+
+void Lowering::run() {
+  Block &old = entry.front();
+  Block *block = builder.createBlock(&old);
+  for (BlockArgument argument : old.getArguments()) {
+    CiphertextType type = getCiphertextType(argument);
+    Plaintexts polys{block->addArgument(getRowsType(type), argument.getLoc()),
+                     evaluator.getType(*type.getLevel(), false)};
+    int64_t row = 0;
+    for (Parts &parts : lowered[argument] = Ciphertexts(type.getCount()))
+      for (int64_t part = 0; part < type.getParts(); ++part)
+        parts.push_back(load(polys, row++));
+  }
+
+  for (Operation &op : old.without_terminator()) {
+    if (op.getNumResults() != 1 || !isCiphertext(op.getResult(0)))
+      continue;
+    builder.setLoc(op.getLoc());
+    Ciphertexts result = lower(&op);
+    lowered[op.getResult(0)] = std::move(result);
+  }
+
+  builder.setLoc(old.back().getLoc());
+  SmallVector<Value> results;
+  for (Value value : old.back().getOperands()) {
+    SmallVector<Value> polys;
+    for (const Parts &parts : lowered.at(value))
+      polys.append(evaluator.lower(parts));
+    results.push_back(rns::StackOp::create(
+        builder, getRowsType(getCiphertextType(value)), polys));
+  }
+  func::ReturnOp::create(builder, results);
+
+  evaluator.declareKeys(symbols, entry);
+  outlinePublicOps(old);
+  updateSignature(entry);
+  entry.removeArgAttrsAttr();
+  entry.removeResAttrsAttr();
+}
+
+static LogicalResult convert(func::FuncOp entry) {
+  ParametersAttr parameters = getParameters(entry);
+  FailureOr<int64_t> slots = verifyProgram(entry.front());
+  if (failed(slots))
+    return failure();
+  if (!parameters ||
+      !cast<CiphertextType>(entry.getResultTypes()[0]).hasScale())
+    return emitError(entry.getLoc())
+           << "parameters or scales are missing; run --fhelium-to-fhe first";
+  if (2 * *slots > parameters.getDegree())
+    return emitError(entry.getLoc())
+           << *slots << " slots do not fit a ring of degree "
+           << parameters.getDegree();
+  auto isInChain = [&](Value value) {
+    return !isCiphertext(value) || *getCiphertextType(value).getLevel() <
+                                       int64_t(parameters.getLevels().size());
+  };
+  if (!llvm::all_of(entry.getArguments(), isInChain) ||
+      !llvm::all_of(entry.front(), [&](Operation &op) {
+        return llvm::all_of(op.getResults(), isInChain);
+      }))
+    return emitError(entry.getLoc()) << "a level lies above the chain's top";
+  if (parameters.getP().empty() && ProgramCost(entry.front()).switchesKeys())
+    return emitError(entry.getLoc())
+           << "rotations and relinearisations need special primes";
+  Lowering(entry, parameters).run();
+  return success();
+}
+
+namespace {
+struct ConvertFHEToRNS : fhelium::impl::ConvertFHEToRNSBase<ConvertFHEToRNS> {
+  void runOnOperation() override {
+    if (failed(runAtStage(getOperation(), Stage::FHE, convert)))
+      signalPassFailure();
+  }
+};
+} // namespace

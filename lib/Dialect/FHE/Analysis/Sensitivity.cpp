@@ -1,0 +1,288 @@
+//===- Sensitivity.cpp - Reads a noise model off a program ----------------===//
+
+#include "fhelium/Dialect/FHE/Analysis/Cost.h"
+#include "fhelium/Dialect/FHE/Analysis/Noise.h"
+
+using namespace mlir;
+using namespace fhelium;
+using namespace fhelium::fhe;
+
+namespace {
+struct Magnitude {
+  double observed = 0, bound = 0, headroom = 0;
+
+  /// Of public data that may later double.
+  static Magnitude live(double size) { return {size, size, 2 * size}; }
+  static Magnitude fixed(double size) { return {size, size, size}; }
+
+  Magnitude operator+(Magnitude other) const {
+    return {observed + other.observed, bound + other.bound,
+            headroom + other.headroom};
+  }
+  Magnitude operator*(Magnitude other) const {
+    auto times = [](double a, double b) { return a && b ? a * b : 0; };
+    return {times(observed, other.observed), times(bound, other.bound),
+            times(headroom, other.headroom)};
+  }
+};
+
+/// Bounds on the 1-norm and the 2-norm of any row of a Jacobian.
+struct Sensitivity {
+  double sum = 0, root = 0;
+
+  Sensitivity through(double rows, double spectral) const {
+    return {sum * rows, std::min(root * spectral, sum * rows)};
+  }
+  Sensitivity times(double factor) const { return through(factor, factor); }
+};
+} // namespace
+
+static double getPlainSize(Value plain) {
+  std::optional<double> fact = material::getMagnitude(plain);
+  return fact ? *fact : material::getLeafBound(plain);
+}
+
+/// The row and spectral norms of `op`.
+static std::pair<double, double> getGain(LinearTransformOp op) {
+  if (material::GainAttr gain = op.getGainAttr())
+    return {gain.getRows(), gain.getSpectral()};
+  double size = op.getCoefficients() ? getPlainSize(op.getCoefficients()) : 1;
+  return {size * op.getShifts().size(), size * op.getShifts().size()};
+}
+
+namespace fhelium::fhe {
+class NoiseModelBuilder {
+public:
+  LogicalResult visitForward(Operation *op);
+  void visitBackward(Operation *op);
+  FailureOr<NoiseModel> build(func::FuncOp entry, double tolerance);
+
+private:
+  using Source = NoiseModel::Source;
+
+  void define(Value value, ScaleId scale, Magnitude magnitude);
+  void pass(Value operand, Sensitivity sensitivity);
+  /// Records `times` independent errors in each slot of `value`.
+  void addNoise(Source source, Value value, double sensitivity, double times);
+  void addKeySwitches(Value value, double sensitivity, double times);
+
+  NoiseModel model;
+  DenseMap<Value, Magnitude> magnitudes;
+  DenseMap<Value, Sensitivity> sensitivities;
+};
+} // namespace fhelium::fhe
+
+void NoiseModelBuilder::define(Value value, ScaleId scale,
+                               Magnitude magnitude) {
+  if (std::optional<double> fact = material::getMagnitude(value))
+    magnitude.observed = *fact;
+  magnitudes[value] = magnitude;
+  model.scales[value] = scale;
+  size_t levels = *getCiphertextType(value).getLevel() + 1;
+  model.squares.resize(std::max(model.squares.size(), levels));
+}
+
+LogicalResult NoiseModelBuilder::visitForward(Operation *op) {
+  Value result = op->getResult(0);
+  int64_t level = *getCiphertextType(result).getLevel();
+  if (isa<ZeroOp>(op)) {
+    define(result, {level}, {});
+    return success();
+  }
+
+  ScaleId scale = model.getScale(op->getOperand(0));
+  bool regular = isa<RescaleOp>(op) ? scale.isProduct
+                 : isProduct(op)    ? !scale.isProduct && level > 0
+                                    : !(isa<DropOp>(op) && scale.isProduct);
+  if (isa<AddOp, SubOp, MulOp>(op)) {
+    ScaleId other = model.getScale(op->getOperand(1));
+    regular &= !(scale < other) && !(other < scale) &&
+               (!isa<MulOp>(op) || scale.level == level);
+  }
+  if (!regular)
+    return emitError(op->getLoc())
+           << "'" << op->getName()
+           << "' does not fit one scale per level; leave the levels out, and "
+              "--fhe-place-levels will place them";
+  if (isProduct(op) || isa<RescaleOp>(op))
+    scale = {level, isProduct(op)};
+
+  Magnitude magnitude = magnitudes.lookup(op->getOperand(0));
+  if (isa<AddOp, SubOp>(op))
+    magnitude = magnitude + magnitudes.lookup(op->getOperand(1));
+  else if (isa<MulOp>(op))
+    magnitude = magnitude * magnitudes.lookup(op->getOperand(1));
+  else if (auto add = dyn_cast<AddPlainOp>(op))
+    magnitude = magnitude + Magnitude::live(getPlainSize(add.getPlain()));
+  else if (auto mul = dyn_cast<MulPlainOp>(op))
+    magnitude = magnitude * Magnitude::live(getPlainSize(mul.getPlain()));
+  else if (auto add = dyn_cast<AddScalarOp>(op))
+    magnitude = magnitude + Magnitude::fixed(std::abs(add.getNumber()));
+  else if (auto mul = dyn_cast<MulScalarOp>(op))
+    magnitude = magnitude * Magnitude::fixed(std::abs(mul.getNumber()));
+  else if (auto sum = dyn_cast<RotateSumOp>(op))
+    magnitude = magnitude * Magnitude::fixed(sum.getCount());
+  else if (auto transform = dyn_cast<LinearTransformOp>(op))
+    magnitude = magnitude * (isProduct(op)
+                                 ? Magnitude::live
+                                 : Magnitude::fixed)(getGain(transform).first);
+  define(result, scale, magnitude);
+  if (isa<MulOp>(op))
+    model.squares[level] = true;
+  return success();
+}
+
+void NoiseModelBuilder::pass(Value operand, Sensitivity sensitivity) {
+  // Errors that reach a result along several paths may add up in step.
+  sensitivities[operand].sum += sensitivity.sum;
+  sensitivities[operand].root += sensitivity.root;
+}
+
+void NoiseModelBuilder::addNoise(Source source, Value value, double sensitivity,
+                                 double times) {
+  if (sensitivity && times)
+    model.weights[{source, *getCiphertextType(value).getLevel(),
+                   model.getScale(value)}] +=
+        times * sensitivity * (source == Source::Scalar ? 1 : sensitivity);
+}
+
+void NoiseModelBuilder::addKeySwitches(Value value, double sensitivity,
+                                       double times) {
+  addNoise(Source::KeySwitch, value, sensitivity, times);
+  addNoise(Source::Rounding, value, sensitivity, times);
+}
+
+/// The errors of two factors also multiply each other. Where both factors are
+/// near zero, that is all there is, so neither may be left too noisy.
+static void limitSecondOrder(Sensitivity result, double &a, double &b) {
+  double needed = 4 * result.sum;
+  if (a * b >= needed)
+    return;
+  double larger = std::max({a, b, std::sqrt(needed)});
+  (a > b ? b : a) = needed / larger;
+  (a > b ? a : b) = larger;
+}
+
+void NoiseModelBuilder::visitBackward(Operation *op) {
+  if (isa<ZeroOp>(op))
+    return;
+  Value input = op->getOperand(0), result = op->getResult(0);
+  Sensitivity own = sensitivities.lookup(result), passed = own;
+  double size = magnitudes.lookup(input).observed;
+
+  if (auto mul = dyn_cast<MulOp>(op)) {
+    passed = own.times(magnitudes.lookup(mul.getRhs()).observed);
+    Sensitivity other = own.times(size);
+    limitSecondOrder(own, passed.root, other.root);
+    other.sum = std::max(other.sum, other.root);
+    pass(mul.getRhs(), other);
+  } else if (isa<AddOp, SubOp>(op)) {
+    pass(op->getOperand(1), own);
+  } else if (isa<AddPlainOp>(op)) {
+    addNoise(Source::Addend, result, own.root, 1);
+  } else if (isa<AddScalarOp>(op)) {
+    addNoise(Source::Addend, result, own.sum, 1);
+  } else if (auto mul = dyn_cast<MulPlainOp>(op)) {
+    passed = own.times(getPlainSize(mul.getPlain()));
+    double encoding = own.root * size;
+    limitSecondOrder(own, passed.root, encoding);
+    addNoise(Source::Factor, input, encoding, 1);
+  } else if (isa<MulScalarOp, UpscaleOp>(op)) {
+    auto mul = dyn_cast<MulScalarOp>(op);
+    passed = own.times(mul ? std::abs(mul.getNumber()) : 1);
+    addNoise(Source::Scalar, input, own.sum * size, isProduct(op));
+  } else if (auto transform = dyn_cast<LinearTransformOp>(op)) {
+    auto [rows, spectral] = getGain(transform);
+    passed = own.through(rows, spectral);
+    DenseMap<int64_t, double> termsOf;
+    double terms = 0;
+    for (int64_t target : transform.getTargets())
+      terms = std::max(terms, ++termsOf[target]);
+    Work work =
+        getTransformWork(transform.getDiagonals(), transform.getBaby(), 0);
+    double giants = std::min(terms, work.decompositions);
+    if (isProduct(op)) {
+      double encoding = own.root * size * std::sqrt(terms);
+      limitSecondOrder(own, passed.root, encoding);
+      addNoise(Source::Factor, input, encoding, 1);
+      // Baby steps stay over QP, so they suffer no rounding.
+      addNoise(Source::KeySwitch, input, passed.root, work.wideProducts > 0);
+      addKeySwitches(result, own.root, giants);
+    } else {
+      // Slots that hold zero bring their noise along too.
+      passed.root = std::max(passed.root, own.root * std::sqrt(terms));
+      addKeySwitches(result, own.root, work.keyProducts ? 2 * terms : 0);
+    }
+  } else if (auto sum = dyn_cast<RotateSumOp>(op)) {
+    passed = own.through(sum.getCount(), std::sqrt(sum.getCount()));
+    addKeySwitches(result, own.root, sum.getCount() - 1);
+  } else if (isa<RotateOp, RelinearizeOp>(op)) {
+    addKeySwitches(result, own.root, 1);
+  } else if (isa<RescaleOp>(op) && own.root) {
+    int64_t level = model.getScale(input).level;
+    model.weights[{Source::Rounding, level, model.getScale(result)}] +=
+        own.root * own.root;
+  }
+  passed.sum = std::max(passed.sum, passed.root);
+  pass(input, passed);
+}
+
+FailureOr<NoiseModel> NoiseModelBuilder::build(func::FuncOp entry,
+                                               double tolerance) {
+  Block &block = entry.front();
+  if (!(tolerance > 0 && tolerance < 1))
+    return emitError(entry.getLoc())
+           << "the tolerance must lie between 0 and 1";
+  if (failed(verifyProgram(block)))
+    return failure();
+  if (!cast<CiphertextType>(entry.getResultTypes()[0]).getLevel())
+    return emitError(entry.getLoc()) << "run --fhe-place-levels first";
+
+  SmallVector<Operation *> ops;
+  for (Value argument : block.getArguments())
+    define(argument, {*getCiphertextType(argument).getLevel()},
+           Magnitude::fixed(material::getLeafBound(argument)));
+  for (Operation &op : block)
+    if (op.getNumResults() == 1 && isCiphertext(op.getResult(0)) &&
+        failed(visitForward(ops.emplace_back(&op))))
+      return failure();
+
+  for (auto [index, value] : llvm::enumerate(block.back().getOperands())) {
+    Magnitude magnitude = magnitudes.lookup(value);
+    if (auto fact = entry.getResultAttrOfType<material::MagnitudeAttr>(
+            index, material::kMagnitudeName))
+      magnitude.observed = fact.getValue();
+    double allowed = tolerance * (magnitude.observed ? magnitude.observed : 1);
+    if (!(allowed > 1e-100 && allowed < 1e100))
+      return emitError(block.back().getLoc())
+             << "result " << index << " has magnitude "
+             << formatBriefly(magnitude.observed)
+             << ", outside what can be encrypted; rescale the model or narrow "
+                "its inputs' ranges";
+    model.results.push_back({*getCiphertextType(value).getLevel(),
+                             model.getScale(value), allowed, magnitude.observed,
+                             magnitude.bound, magnitude.headroom});
+    pass(value, Sensitivity{1, 1}.times(1 / (allowed * kNoiseShare)));
+  }
+  for (Operation *op : llvm::reverse(ops))
+    visitBackward(op);
+  for (Value argument : block.getArguments())
+    addNoise(Source::Fresh, argument, sensitivities.lookup(argument).root, 1);
+
+  // Encoding and scales are in double precision.
+  SmallVector<Value> values(block.getArguments());
+  for (Operation *op : ops)
+    values.push_back(op->getResult(0));
+  for (Value value : values)
+    if (!(sensitivities.lookup(value).root * magnitudes.lookup(value).observed <
+          0x1p47))
+      return emitError(value.getLoc())
+             << "a tolerance of " << formatBriefly(tolerance)
+             << " needs this value to more than double precision; raise the "
+                "tolerance, or avoid cancelling large numbers";
+  return std::move(model);
+}
+
+FailureOr<NoiseModel> NoiseModel::get(func::FuncOp entry, double tolerance) {
+  return NoiseModelBuilder().build(entry, tolerance);
+}

@@ -1,0 +1,102 @@
+//===- FHECanonicalize.cpp - Simplifications of CKKS operations -----------===//
+
+#include "fhelium/Dialect/FHE/IR/FHE.h"
+#include "mlir/IR/PatternMatch.h"
+
+using namespace mlir;
+using namespace fhelium::fhe;
+
+static bool isZero(Value value) { return value.getDefiningOp<ZeroOp>(); }
+
+static LogicalResult replaceByZero(Operation *op, PatternRewriter &rewriter) {
+  rewriter.replaceOpWithNewOp<ZeroOp>(op, op->getResult(0).getType());
+  return success();
+}
+
+/// Replaces `op` by `value`, unless it also changes the level or the scale.
+static LogicalResult forward(Operation *op, Value value,
+                             PatternRewriter &rewriter) {
+  if (value.getType() != op->getResult(0).getType())
+    return failure();
+  rewriter.replaceOp(op, value);
+  return success();
+}
+
+LogicalResult AddOp::canonicalize(AddOp op, PatternRewriter &rewriter) {
+  if (isZero(op.getLhs()))
+    return forward(op, op.getRhs(), rewriter);
+  return isZero(op.getRhs()) ? forward(op, op.getLhs(), rewriter) : failure();
+}
+
+LogicalResult SubOp::canonicalize(SubOp op, PatternRewriter &rewriter) {
+  if (op.getLhs() == op.getRhs())
+    return replaceByZero(op, rewriter);
+  return isZero(op.getRhs()) ? forward(op, op.getLhs(), rewriter) : failure();
+}
+
+LogicalResult MulOp::canonicalize(MulOp op, PatternRewriter &rewriter) {
+  if (op.getType().getLevel() || llvm::none_of(op.getOperands(), isZero))
+    return failure();
+  return replaceByZero(op, rewriter);
+}
+
+LogicalResult MulScalarOp::canonicalize(MulScalarOp op,
+                                        PatternRewriter &rewriter) {
+  if (op.getNumber() == 1)
+    return forward(op, op.getInput(), rewriter);
+  // Once levels are placed, a rescale may rely on this op.
+  if (op.getType().getLevel())
+    return failure();
+  if (op.getNumber() == 0 || isZero(op.getInput()))
+    return replaceByZero(op, rewriter);
+  auto inner = op.getInput().getDefiningOp<MulScalarOp>();
+  if (!inner || !std::isnormal(op.getNumber() * inner.getNumber()))
+    return failure();
+  rewriter.modifyOpInPlace(op, [&] {
+    op.setValue(APFloat(op.getNumber() * inner.getNumber()));
+    op.getInputMutable().assign(inner.getInput());
+  });
+  return success();
+}
+
+OpFoldResult AddScalarOp::fold(FoldAdaptor) {
+  return getNumber() == 0 ? getInput() : OpFoldResult();
+}
+
+OpFoldResult RotateOp::fold(FoldAdaptor) {
+  if (getLeftStep() == 0)
+    return getInput();
+  auto inner = getInput().getDefiningOp<RotateOp>();
+  if (!inner)
+    return {};
+  setStep((getLeftStep() + inner.getLeftStep()) % getType().getSlots());
+  getInputMutable().assign(inner.getInput());
+  return getResult();
+}
+
+OpFoldResult RotateSumOp::fold(FoldAdaptor) {
+  return getCount() == 1 ? getInput() : OpFoldResult();
+}
+
+OpFoldResult DropOp::fold(FoldAdaptor) {
+  if (getInput().getType() == getType())
+    return getInput();
+  auto inner = getInput().getDefiningOp<DropOp>();
+  if (!inner)
+    return {};
+  getInputMutable().assign(inner.getInput());
+  return getResult();
+}
+
+/// A transform that shifts every ciphertext alike is a rotation.
+LogicalResult LinearTransformOp::canonicalize(LinearTransformOp op,
+                                              PatternRewriter &rewriter) {
+  auto everyCiphertext = llvm::seq(op.getType().getCount());
+  if (op.getCoefficients() || op.getInput().getType() != op.getType() ||
+      !llvm::equal(op.getTargets(), everyCiphertext) ||
+      !llvm::equal(op.getSources(), everyCiphertext) ||
+      !llvm::all_equal(op.getShifts()))
+    return failure();
+  rewriter.replaceOpWithNewOp<RotateOp>(op, op.getInput(), op.getShifts()[0]);
+  return success();
+}

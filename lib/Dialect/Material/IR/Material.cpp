@@ -1,0 +1,163 @@
+//===- Material.cpp - The material dialect --------------------------------===//
+
+#include "fhelium/Dialect/Material/IR/Material.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace fhelium;
+using namespace fhelium::material;
+
+#include "fhelium/Dialect/Material/IR/MaterialDialect.cpp.inc"
+#define GET_ATTRDEF_CLASSES
+#include "fhelium/Dialect/Material/IR/MaterialAttrs.cpp.inc"
+#define GET_OP_CLASSES
+#include "fhelium/Dialect/Material/IR/MaterialOps.cpp.inc"
+
+void MaterialDialect::initialize() {
+  addAttributes<
+#define GET_ATTRDEF_LIST
+#include "fhelium/Dialect/Material/IR/MaterialAttrs.cpp.inc"
+      >();
+  addOperations<
+#define GET_OP_LIST
+#include "fhelium/Dialect/Material/IR/MaterialOps.cpp.inc"
+      >();
+}
+
+//===----------------------------------------------------------------------===//
+// Facts
+//===----------------------------------------------------------------------===//
+
+LogicalResult RangeAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                Real low, Real high) {
+  if (!std::isfinite(low) || !std::isfinite(high) || low > high)
+    return emitError() << "a range needs finite ends, the lower one first";
+  return success();
+}
+
+static LogicalResult verifyNorm(function_ref<InFlightDiagnostic()> emitError,
+                                double norm) {
+  if (!std::isfinite(norm) || norm < 0)
+    return emitError() << "a magnitude or gain must be finite and not negative";
+  return success();
+}
+
+LogicalResult
+MagnitudeAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                      Real value) {
+  return verifyNorm(emitError, value);
+}
+
+LogicalResult GainAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                               Real rows, Real spectral) {
+  return success(succeeded(verifyNorm(emitError, rows)) &&
+                 succeeded(verifyNorm(emitError, spectral)));
+}
+
+LogicalResult MaterialDialect::verifyOperationAttribute(Operation *op,
+                                                        NamedAttribute fact) {
+  if ((fact.getName() == kRangeName && isa<RangeAttr>(fact.getValue())) ||
+      (fact.getName() == kMagnitudeName && isa<MagnitudeAttr>(fact.getValue())))
+    return success();
+  return op->emitError() << fact.getName()
+                         << " is not a fact; write material.range = "
+                            "#material.range<LOW, HIGH> or material.magnitude "
+                            "= #material.magnitude<VALUE>";
+}
+
+LogicalResult MaterialDialect::verifyRegionArgAttribute(Operation *op, unsigned,
+                                                        unsigned,
+                                                        NamedAttribute fact) {
+  return verifyOperationAttribute(op, fact);
+}
+
+LogicalResult
+MaterialDialect::verifyRegionResultAttribute(Operation *op, unsigned, unsigned,
+                                             NamedAttribute fact) {
+  return verifyOperationAttribute(op, fact);
+}
+
+template <typename Fact>
+static Fact getFact(Value value, StringRef name) {
+  if (Operation *op = value.getDefiningOp())
+    return op->getAttrOfType<Fact>(name);
+  auto argument = cast<BlockArgument>(value);
+  auto function =
+      dyn_cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
+  if (!function)
+    return {};
+  return function.getArgAttrOfType<Fact>(argument.getArgNumber(), name);
+}
+
+std::optional<double> material::getMagnitude(Value value) {
+  if (auto fact = getFact<MagnitudeAttr>(value, kMagnitudeName))
+    return fact.getValue();
+  return std::nullopt;
+}
+
+void material::setMagnitude(Operation *op, double magnitude) {
+  op->setAttr(
+      kMagnitudeName,
+      MagnitudeAttr::get(op->getContext(), std::fmin(magnitude, DBL_MAX)));
+}
+
+double material::getLeafBound(Value value) {
+  DenseFPElementsAttr constant;
+  if (matchPattern(value, m_Constant(&constant))) {
+    double bound = 0;
+    for (APFloat element : constant) {
+      bound = std::max(bound, std::abs(element.convertToDouble()));
+      if (constant.isSplat())
+        break;
+    }
+    return bound;
+  }
+  if (auto range = getFact<RangeAttr>(value, kRangeName))
+    return std::max(std::abs(range.getLow()), std::abs(range.getHigh()));
+  return 1;
+}
+
+//===----------------------------------------------------------------------===//
+// Symbols
+//===----------------------------------------------------------------------===//
+
+static LogicalResult verifyUse(Operation *op, FlatSymbolRefAttr symbol,
+                               Type type, SymbolTableCollection &symbols) {
+  auto declaration = symbols.lookupNearestSymbolFrom<DeclareOp>(op, symbol);
+  if (!declaration)
+    return op->emitOpError()
+           << "names " << symbol << ", which no material.declare introduces";
+  if (declaration.getType() != type)
+    return op->emitOpError()
+           << "uses " << symbol << " as " << type << ", but it is declared as "
+           << declaration.getType();
+  return success();
+}
+
+LogicalResult MaterialRefOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyUse(*this, getSymbolAttr(), getType(), symbols);
+}
+
+LogicalResult DefineOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyUse(*this, getSymbolAttr(), getValue().getType(), symbols);
+}
+
+DeclareOp material::declare(SymbolTable &symbols, Operation *user,
+                            const Twine &name, Type type,
+                            Attribute description) {
+  OpBuilder builder(user->getContext());
+  auto declaration =
+      DeclareOp::create(builder, user->getLoc(), builder.getStringAttr(name),
+                        TypeAttr::get(type), description);
+  symbols.insert(declaration, Block::iterator(user));
+  return declaration;
+}
+
+MaterialRefOp material::reference(OpBuilder &builder, Location loc,
+                                  DeclareOp declaration) {
+  return MaterialRefOp::create(builder, loc, declaration.getType(),
+                               declaration.getSymName());
+}

@@ -1,0 +1,188 @@
+//===- Schedule.cpp - Launches, tasks and fusion --------------------------===//
+//
+// Only a base conversion reads limbs of other primes, so only it needs a
+// barrier. Between barriers, the nodes of one prime that feed each other form a
+// task. A key switch thus falls into three launches, and in the last each task
+// converts, transforms and multiplies one target limb without leaving the
+// cache.
+//
+//===----------------------------------------------------------------------===//
+
+#include "LimbGraph.h"
+#include "fhelium/Support/Modular.h"
+#include "llvm/ADT/EquivalenceClasses.h"
+
+using namespace mlir;
+using namespace fhelium;
+using namespace fhelium::rns;
+
+using Kind = Node::Kind;
+
+static bool isComputed(const Node &node) {
+  return node.uses && node.kind != Kind::Input;
+}
+
+static bool isPrivate(const Node &node) {
+  return node.uses == 1 && !node.row.buffer && node.form != Form::Lifted;
+}
+
+/// An inverse transform ends in a multiplication anyway, so a factor and a
+/// constant after it are free.
+static void absorbIntoInverses(LimbGraph &graph) {
+  for (Node &node : graph) {
+    if (!node.uses || node.kind != Kind::Sum || node.terms.size() != 1)
+      continue;
+    Term term = node.terms.front();
+    Node &inverse = *term.first.node;
+    if (inverse.kind != Kind::InverseNtt || !isPrivate(inverse) ||
+        term.second.node || term.first.table)
+      continue;
+    node.kind = Kind::InverseNtt;
+    node.twiddles = inverse.twiddles;
+    node.terms = inverse.terms;
+    node.terms[0].factor =
+        mulMod(node.terms[0].factor, term.factor, node.prime);
+    node.constant =
+        addMod(node.constant, mulMod(inverse.constant, term.factor, node.prime),
+               node.prime);
+    inverse.uses = 0;
+  }
+}
+
+/// Limbs that others wait for run as early as they can. A chain of nodes on one
+/// prime starts as late as it can, and then runs on without a pause.
+static int64_t assignLaunches(LimbGraph &graph) {
+  auto getEarliest = [](const Node &node) {
+    int64_t launch = 0;
+    node.forEachOperand([&](const Node &operand) {
+      launch =
+          std::max(launch, operand.launch + (operand.form == Form::Lifted));
+    });
+    return launch;
+  };
+  auto nodes = llvm::make_filter_range(graph, isComputed);
+  int64_t last = 0;
+  for (Node &node : nodes)
+    last = std::max(last, node.launch = getEarliest(node));
+
+  for (Node &node : nodes)
+    if (node.form != Form::Lifted)
+      node.launch = last;
+  for (Node &node : llvm::reverse(graph))
+    if (isComputed(node))
+      node.forEachOperand([&](Node &operand) {
+        operand.launch = std::min(operand.launch, node.launch);
+      });
+
+  for (Node &node : nodes) {
+    bool continuesChain = false;
+    node.forEachOperand([&](const Node &operand) {
+      continuesChain |= isComputed(operand) && operand.form != Form::Lifted;
+    });
+    if (continuesChain)
+      node.launch = getEarliest(node);
+  }
+  return last + 1;
+}
+
+/// Replaces each term that is a sum of its own by that sum's terms.
+static void inlineSums(Node &node) {
+  for (size_t i = node.terms.size(); i--;) {
+    Term term = node.terms[i];
+    Node &inner = *term.first.node;
+    if (inner.kind != Kind::Sum || !isPrivate(inner) ||
+        inner.launch != node.launch || term.second.node || term.first.table)
+      continue;
+    auto terms = node.terms;
+    terms.erase(terms.begin() + i);
+    bool scalesProduct = false;
+    for (Term own : inner.terms) {
+      scalesProduct |= own.second.node && term.factor != 1;
+      own.factor = mulMod(own.factor, term.factor, node.prime);
+      terms.push_back(own);
+    }
+    if (scalesProduct || !node.fits(terms))
+      continue;
+    node.terms = std::move(terms);
+    node.constant =
+        addMod(node.constant, mulMod(inner.constant, term.factor, node.prime),
+               node.prime);
+    inner.uses = 0;
+  }
+}
+
+/// Puts sums with a common factor into one call, where their order allows.
+static Task formCalls(ArrayRef<Node *> nodes) {
+  Task calls;
+  DenseMap<const Node *, size_t> callOf;
+  DenseSet<const Node *> read;
+  DenseMap<std::pair<Node *, Value>, Node *> unpaired;
+  for (Node *node : nodes) {
+    size_t ready = 0;
+    node->forEachOperand([&](const Node &operand) {
+      read.insert(&operand);
+      if (auto found = callOf.find(&operand); found != callOf.end())
+        ready = std::max(ready, found->second + 1);
+    });
+
+    Node *partner = nullptr;
+    for (const Term &term : node->terms) {
+      if (!term.second.node)
+        continue;
+      Node *other =
+          std::exchange(unpaired[{term.first.node, term.first.table}], node);
+      SharedSettings settings;
+      if (other && other != node && calls[callOf[other]].size() == 1 &&
+          (ready <= callOf[other] || !read.contains(other)) &&
+          settings.include(node->terms) && settings.include(other->terms))
+        partner = other;
+    }
+
+    if (partner && ready > callOf[partner]) {
+      // The node cannot come forward, so its partner waits for it.
+      calls[std::exchange(callOf[partner], calls.size())].clear();
+      calls.push_back({partner});
+    }
+    size_t call = partner ? callOf[partner] : calls.size();
+    calls.resize(std::max(calls.size(), call + 1));
+    calls[call].push_back(node);
+    callOf[node] = call;
+  }
+  llvm::erase_if(calls, [](const Call &call) { return call.empty(); });
+  return calls;
+}
+
+std::vector<Launch> rns::schedule(LimbGraph &graph) {
+  absorbIntoInverses(graph);
+  std::vector<Launch> launches(assignLaunches(graph));
+  for (Node &node : graph)
+    if (node.uses && node.kind == Kind::Sum)
+      inlineSums(node);
+
+  llvm::EquivalenceClasses<Node *> connected;
+  // Sums that read the same input may share a call, so they share a task.
+  DenseMap<std::pair<Node *, int64_t>, Node *> firstReader;
+  for (Node &node : llvm::make_filter_range(graph, isComputed)) {
+    connected.insert(&node);
+    node.forEachOperand([&](Node &operand) {
+      if (isComputed(operand) && operand.launch == node.launch)
+        connected.unionSets(&operand, &node);
+    });
+    for (const Term &term : node.terms) {
+      if (!term.second.node)
+        continue;
+      auto [reader, isNew] =
+          firstReader.try_emplace({term.first.node, node.launch}, &node);
+      if (!isNew) {
+        connected.unionSets(reader->second, &node);
+        firstReader.erase(reader);
+      }
+    }
+  }
+  llvm::MapVector<Node *, std::vector<Node *>> tasks;
+  for (Node &node : llvm::make_filter_range(graph, isComputed))
+    tasks[connected.getLeaderValue(&node)].push_back(&node);
+  for (auto &[leader, nodes] : tasks)
+    launches[leader->launch].push_back(formCalls(nodes));
+  return launches;
+}

@@ -1,0 +1,74 @@
+//===- Norms.cpp - Sizes of public data and of linear maps ----------------===//
+
+#include "fhelium/Dialect/Rotom/Analysis/Norms.h"
+#include "fhelium/Dialect/Rotom/Analysis/SlotMap.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace fhelium;
+using namespace fhelium::rotom;
+
+/// The absolute values of the elements of `tensor`, if it is a constant.
+static SmallVector<double> getConstantSizes(Value tensor) {
+  DenseFPElementsAttr constant;
+  if (!matchPattern(tensor, m_Constant(&constant)))
+    return {};
+  return llvm::map_to_vector(
+      constant, [](APFloat x) { return std::abs(x.convertToDouble()); });
+}
+
+LogicalResult rotom::inferMagnitude(Operation *op) {
+  if (op->getNumResults() != 1 || material::getMagnitude(op->getResult(0)))
+    return success();
+  auto operand = [&](unsigned i) {
+    return *material::getMagnitude(op->getOperand(i));
+  };
+  double magnitude;
+  if (isa<arith::ConstantOp, material::MaterialRefOp>(op)) {
+    magnitude = material::getLeafBound(op->getResult(0));
+  } else if (isa<arith::AddFOp, arith::SubFOp>(op)) {
+    magnitude = operand(0) + operand(1);
+  } else if (isa<arith::MulFOp>(op)) {
+    magnitude = operand(0) * operand(1);
+  } else if (auto linear = dyn_cast<LinearOp>(op)) {
+    magnitude = operand(0) * getGain(linear).getRows();
+  } else if (isa<arith::DivFOp>(op) &&
+             matchPattern(op->getOperand(1), m_Constant())) {
+    magnitude =
+        operand(0) / *llvm::min_element(getConstantSizes(op->getOperand(1)));
+  } else {
+    return emitError(op->getLoc())
+           << "cannot bound the result of '" << op->getName()
+           << "'; give it a material.magnitude attribute";
+  }
+  material::setMagnitude(op, magnitude);
+  return success();
+}
+
+material::GainAttr rotom::getGain(LinearOp op) {
+  if (material::GainAttr fact = op.getGainAttr())
+    return fact;
+  Value weight = op.getWeight();
+  double largest = weight ? *material::getMagnitude(weight) : 1;
+  SmallVector<double> sizes;
+  if (weight)
+    sizes = getConstantSizes(weight);
+
+  double rows = 0;
+  std::vector<double> columns(op.getSource().getType().getNumElements());
+  forEachRow(op.getLinearMap(), [&](int64_t, ArrayRef<Term> terms) {
+    double row = 0;
+    for (Term term : terms) {
+      double size = sizes.empty() ? largest : sizes[term.weight];
+      row += size;
+      columns[term.source] += size;
+    }
+    rows = std::max(rows, row);
+  });
+  // Schur's test: the spectral norm is at most the geometric mean of the
+  // largest row sum and the largest column sum.
+  double spectral = std::sqrt(rows) * std::sqrt(*llvm::max_element(columns));
+  return material::GainAttr::get(op.getContext(), std::fmin(rows, DBL_MAX),
+                                 std::fmin(spectral, DBL_MAX));
+}

@@ -1,0 +1,1 @@
+"""Runs polynomial arithmetic: memory, tables and launch plans. Nothing here knows of encryption."""

@@ -1,0 +1,122 @@
+"""Writes small `rns` programs from Python, so that the client runs on the compiler's kernels too."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from fhelium import native
+from fhelium.backend.plan import LaunchPlan
+from fhelium.mlir import ir
+from fhelium.mlir.dialects import func, rns
+
+INTEGER_BITS = 50
+"""`rns.from_integers` reads this many bits of a word."""
+
+
+def _poly_type(degree: int, domain: str, primes: Sequence[int]) -> ir.Type:
+    return ir.Type.parse(f"!rns.poly<{degree}, {domain}, {list(primes)}>")
+
+
+@dataclass(frozen=True)
+class Poly:
+    """A polynomial in the program that is being written. Each method emits the op of its name."""
+
+    value: ir.Value
+    degree: int
+    domain: str
+    primes: tuple[int, ...]
+
+    def _derive(
+        self, op: Callable[..., ir.OpView], *operands: object, domain: str = "", primes: Sequence[int] = ()
+    ) -> "Poly":
+        shape = self.degree, domain or self.domain, tuple(primes) or self.primes
+        return Poly(op(_poly_type(*shape), *operands).result, *shape)
+
+    def _alike(self, op: ir.OpView) -> "Poly":
+        return Poly(op.result, self.degree, self.domain, self.primes)
+
+    def __add__(self, other: "Poly") -> "Poly":
+        return self._alike(rns.AddOp(self.value, other.value))
+
+    def __sub__(self, other: "Poly") -> "Poly":
+        return self._alike(rns.SubOp(self.value, other.value))
+
+    def __mul__(self, other: "Poly") -> "Poly":
+        return self.dot([self], [other])
+
+    def dot(self, lhs: Sequence["Poly"], rhs: Sequence["Poly"]) -> "Poly":
+        values = [poly.value for poly in (*lhs, *rhs)]
+        return self._alike(ir.Operation.create("rns.dot", [self.value.type], values))
+
+    def scale(self, factor: int | Callable[[int], int]) -> "Poly":
+        """Times an integer, or times one that depends on the prime."""
+        residues = [(factor(prime) if callable(factor) else factor) % prime for prime in self.primes]
+        return self._alike(rns.ScaleOp(self.value, residues))
+
+    def offset(self, addend: int) -> "Poly":
+        return self._alike(rns.OffsetOp(self.value, [addend % prime for prime in self.primes]))
+
+    def permute(self, galois: int) -> "Poly":
+        return self._alike(rns.PermuteOp(self.value, galois))
+
+    def select(self, primes: Sequence[int], *others: "Poly") -> "Poly":
+        return self._derive(rns.SelectOp, [poly.value for poly in (self, *others)], primes=primes)
+
+    def convert(self, primes: Sequence[int]) -> "Poly":
+        return self._derive(rns.ConvertOp, self.value, primes=primes)
+
+    def ntt(self) -> "Poly":
+        return self._derive(rns.NttOp, self.value, domain="eval")
+
+    def intt(self) -> "Poly":
+        return self._derive(rns.InverseNttOp, self.value, domain="coeff")
+
+
+@dataclass(frozen=True)
+class Argument:
+    """Rows that the program receives."""
+
+    value: ir.Value
+    degree: int
+
+    def _read(self, op: Callable[..., ir.OpView], row: int, domain: str, primes: Sequence[int]) -> Poly:
+        shape = self.degree, domain, tuple(primes)
+        return Poly(op(_poly_type(*shape), self.value, row).result, *shape)
+
+    def load(self, row: int, primes: Sequence[int], domain: str = "eval") -> Poly:
+        return self._read(rns.LoadOp, row, domain, primes)
+
+    def integers(self, row: int, primes: Sequence[int], words: int = 1, domain: str = "coeff") -> Poly:
+        """Σ rows[row + k] · 2^(WORD_BITS · k) over `words` rows."""
+        total = self._read(rns.FromIntegersOp, row, domain, primes)
+        for k in range(1, words):
+            total += self._read(rns.FromIntegersOp, row + k, domain, primes).scale(1 << (WORD_BITS * k))
+        return total
+
+
+WORD_BITS = INTEGER_BITS - 1
+"""The radix of long integers. A balanced digit leaves a spare bit, for an error to be added."""
+
+
+def compile_program(
+    degree: int, shapes: Sequence[int | tuple[int, int]], body: Callable[..., Sequence[Poly]]
+) -> LaunchPlan:
+    """Compiles `body`, which maps one `Argument` per shape to the polynomials of one result.
+
+    A shape is a number of full rows, or (rows, words).
+    """
+    with native.create_context(), ir.Location.unknown():
+
+        def rows_type(shape: int | tuple[int, int]) -> ir.Type:
+            sizes = [shape, degree] if isinstance(shape, int) else list(shape)
+            return ir.RankedTensorType.get(sizes, ir.IntegerType.get_signless(64))
+
+        module = ir.Module.create()
+        with ir.InsertionPoint(module.body):
+
+            @func.FuncOp.from_py_func(*map(rows_type, shapes))  # type: ignore[untyped-decorator]
+            def main(*values: ir.Value) -> ir.Value:
+                polys = body(*(Argument(value, degree) for value in values))
+                limbs = sum(len(poly.primes) for poly in polys)
+                return rns.StackOp(rows_type(limbs), [poly.value for poly in polys]).result
+
+        return LaunchPlan(module.operation, len(shapes))

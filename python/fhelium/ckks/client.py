@@ -1,0 +1,119 @@
+"""The party that holds the secret key."""
+
+import math
+
+import numpy as np
+import torch
+
+from fhelium.backend.memory import RowPool, Rows
+from fhelium.ckks import encoding, programs, sampling
+from fhelium.ckks.encrypted import Encrypted, check_encrypted
+from fhelium.ckks.keys import EvaluationKeySet, SecretKey
+from fhelium.ckks.signature import Input, Output, Signature
+from fhelium.errors import FheliumError
+from fhelium.rotom import Packing
+
+
+def rounding_step(port: Output) -> float:
+    """Results are multiples of this power of two: well above the noise, and within the tolerance."""
+    return 2.0 ** math.floor(math.log2(min(port.allowed, max(16 * port.noise, port.allowed * 2**-40))))
+
+
+class _Encryptor:
+    def __init__(self, port: Input, secret: SecretKey) -> None:
+        parameters = secret.parameters
+        self._port, self._secret = port, secret
+        self._table = Packing(port.layout, port.packed_shape).table
+        self._words = encoding.count_words(max(-port.low, port.high) * port.scale)
+        self._program = programs.encrypt(parameters, port.level, self._words)
+        limbs = len(parameters.primes_at(port.level))
+        self._random = RowPool(programs.UNIFORM_WORDS * limbs, parameters.degree)
+        self._results = RowPool(port.count * 2 * limbs, parameters.degree)
+
+    def __call__(self, tensor: torch.Tensor, seeds: list[bytes]) -> Rows:
+        result, random = self._results.take(), self._random.take()
+        degree, size = result.shape[1], len(result) // self._port.count
+        slots = np.append(tensor.numpy(), 0).take(self._table)
+        for index, coefficients in enumerate(encoding.to_coefficients(slots, self._port.scale)):
+            digits = sampling.draw_errors(1, degree)
+            if self._words > 1:
+                digits = np.concatenate([digits, np.zeros((self._words - 1, degree), np.int64)])
+            encoding.add_digits(coefficients, digits)
+            seeds.append(sampling.draw_seed())
+            self._program.run(
+                [self._secret.rows, digits, sampling.expand(seeds[-1], random)],
+                out=[result[index * size : (index + 1) * size]],
+            )
+        return result
+
+
+class _Decryptor:
+    def __init__(self, port: Output, secret: SecretKey) -> None:
+        self._port, self._secret = port, secret
+        self._packing = Packing(port.layout, port.packed_shape)
+        self._program = programs.decrypt(secret.parameters, port.level, port.limbs)
+        self._size = 2 * len(secret.parameters.primes_at(port.level))
+        self._step = rounding_step(port)
+
+    def __call__(self, name: str, rows: Rows) -> torch.Tensor:
+        port, parameters = self._port, self._secret.parameters
+        coefficients = np.zeros((port.count, parameters.degree))
+        for index, total in enumerate(coefficients):
+            (digits,) = self._program.run([self._secret.rows, rows[index * self._size :][: self._size]])
+            for digit, prime in reversed(list(zip(digits, parameters.q, strict=False))):
+                total *= prime
+                total += digit - prime * (digit > prime // 2)
+        # Leaving out the other coefficients averages the copies of each slot.
+        spacing = parameters.degree // (2 * self._packing.table.shape[1])
+        slots = encoding.to_slots(coefficients[:, ::spacing], port.scale)
+        # No coefficient exceeds the largest slot, and a damaged ciphertext has many that are huge.
+        largest = max(np.abs(slots).max(), np.abs(coefficients).max() / port.scale)
+        if not largest <= port.limit:
+            raise FheliumError(
+                f"{name} overflowed what its ciphertext can hold ({port.limit:.3g}), or the response is "
+                "damaged; if such inputs are expected, include them in `calibration` and build again"
+            )
+        values = np.rint(slots.take(self._packing.homes) / self._step) * self._step + 0.0
+        return torch.from_numpy(values).reshape(port.shape).to(port.dtype)
+
+
+class Client:
+    """Makes and keeps a secret key for the programs of one signature. It needs no weights."""
+
+    def __init__(self, signature: Signature) -> None:
+        if not isinstance(signature, Signature):
+            raise FheliumError(f"a Client needs compilation.signature, not a {type(signature).__name__}")
+        self.signature = signature
+        self._secret = SecretKey(signature.parameters)
+        self._encryptors = [_Encryptor(port, self._secret) for port in signature.inputs]
+        self._decryptors = [_Decryptor(port, self._secret) for port in signature.outputs]
+
+    @property
+    def key_id(self) -> str:
+        """The name that this client's keys and ciphertexts carry."""
+        return self._secret.key_id
+
+    def __repr__(self) -> str:
+        return f"Client({self.key_id})"
+
+    def evaluation_keys(self) -> EvaluationKeySet:
+        """Generates the public keys that the server needs, and no others."""
+        return self._secret.generate(self.signature.keys)
+
+    def encrypt(self, *secret_inputs: object) -> Encrypted:
+        """One request. An input outside its range is refused."""
+        signature = self.signature
+        seeds: list[bytes] = []
+        tensors = tuple(
+            encrypt(tensor, seeds)
+            for encrypt, tensor in zip(self._encryptors, signature.check_inputs(secret_inputs), strict=True)
+        )
+        return Encrypted(signature.parameters, self.key_id, signature.request_format, False, tensors, (*seeds,))
+
+    def decrypt(self, response: Encrypted) -> torch.Tensor | tuple[torch.Tensor, ...]:
+        """The results, with the source's shapes and dtypes. Keep them from whoever holds `response`."""
+        check_encrypted(response, is_response=True, format=self.signature.response_format, key_id=self.key_id)
+        results = tuple(
+            decrypt(f"result {index}", response.tensors[index]) for index, decrypt in enumerate(self._decryptors)
+        )
+        return results if self.signature.returns_tuple else results[0]

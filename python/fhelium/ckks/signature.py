@@ -1,0 +1,127 @@
+"""What a client must know of a program. It holds no weights."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+
+from fhelium.ckks.parameters import Parameters
+from fhelium.ckks.sampling import SEED_BYTES
+from fhelium.errors import FheliumError
+
+
+@dataclass(frozen=True)
+class Port:
+    """An encrypted tensor: `shape` is the source's, which the client reshapes to `packed_shape`."""
+
+    shape: tuple[int, ...]
+    dtype: torch.dtype
+    packed_shape: tuple[int, ...]
+    layout: str
+    count: int
+    level: int
+    scale: float
+
+
+@dataclass(frozen=True)
+class Input(Port):
+    low: float
+    high: float
+
+    def check(self, name: str, value: object) -> torch.Tensor:
+        """`value` in float64, once it is known to have the right shape and to lie in the range."""
+        tensor = to_real_tensor(name, value).detach().to("cpu", torch.float64)
+        if tensor.shape != self.shape:
+            raise FheliumError(
+                f"{name} has shape {list(tensor.shape)}, but the program was built for {list(self.shape)}"
+            )
+        check_range(name, tensor, self.low, self.high)
+        return tensor
+
+
+@dataclass(frozen=True)
+class Output(Port):
+    """`allowed` to `limbs` are those of `#fhe.precision`."""
+
+    allowed: float
+    noise: float
+    bound: float
+    limit: float
+    limbs: int
+
+
+@dataclass(frozen=True)
+class KeyRole:
+    """A key that rotates left by `step` or, without one, relinearises, up to `level`."""
+
+    symbol: str
+    step: int | None
+    level: int
+
+
+@dataclass(frozen=True)
+class Signature:
+    parameters: Parameters
+    inputs: tuple[Input, ...]
+    outputs: tuple[Output, ...]
+    keys: tuple[KeyRole, ...]
+    returns_tuple: bool
+
+    @cached_property
+    def request_format(self) -> str:
+        """Equal for two programs exactly if they take the same requests."""
+        return hashlib.sha256(repr((self.parameters, self.inputs)).encode()).hexdigest()
+
+    @cached_property
+    def response_format(self) -> str:
+        return hashlib.sha256(repr((self.parameters, self.outputs)).encode()).hexdigest()
+
+    @property
+    def key_bytes(self) -> int:
+        """The keys with their residues bit-packed, and a seed for each uniform half."""
+        parameters = self.parameters
+        return sum(
+            SEED_BYTES
+            + len(parameters.digits_at(key.level))
+            * parameters.packed_bytes(parameters.primes_at(key.level) + parameters.p)
+            for key in self.keys
+        )
+
+    @property
+    def request_bytes(self) -> int:
+        """The same for one request."""
+        parameters = self.parameters
+        return sum(
+            port.count * (SEED_BYTES + parameters.packed_bytes(parameters.primes_at(port.level)))
+            for port in self.inputs
+        )
+
+    def check_inputs(self, values: tuple[object, ...]) -> list[torch.Tensor]:
+        if len(values) != len(self.inputs):
+            raise FheliumError(f"the program takes {len(self.inputs)} secret input(s), not {len(values)}")
+        return [port.check(f"input {i}", values[i]) for i, port in enumerate(self.inputs)]
+
+
+def to_real_tensor(name: str, value: object) -> torch.Tensor:
+    """A tensor, or a view of an array, that holds real numbers."""
+    try:
+        tensor = torch.as_tensor(value)
+    except (TypeError, ValueError, RuntimeError):
+        raise FheliumError(f"{name} is a {type(value).__name__}; pass a tensor") from None
+    if tensor.is_complex() or tensor.layout != torch.strided or tensor.is_meta or tensor.is_quantized:
+        raise FheliumError(f"{name} must be a dense tensor of real numbers")
+    return tensor
+
+
+def check_range(name: str, tensor: torch.Tensor, low: float, high: float) -> None:
+    values = tensor.numpy()
+    least, greatest = values.min(), values.max()
+    if low <= least and greatest <= high:
+        return
+    if not tensor.isfinite().all():
+        raise FheliumError(f"{name} holds NaN or infinity")
+    raise FheliumError(
+        f"{name} holds {least if least < low else greatest:.9g}, outside its range [{low:.9g}, {high:.9g}]; "
+        "widen the range by building with fhelium.Secret(example, range=(low, high))"
+    )

@@ -1,0 +1,1 @@
+include "fhelium/Dialect/FHE/IR/FHEOps.td"

@@ -1,0 +1,1 @@
+include "fhelium/Dialect/Material/IR/MaterialOps.td"

@@ -1,0 +1,3 @@
+"""Op classes of the `rns` dialect."""
+
+from ._rns_ops_gen import *  # noqa: F403

@@ -1,0 +1,1 @@
+include "fhelium/Dialect/RNS/IR/RNSOps.td"

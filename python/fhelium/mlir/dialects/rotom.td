@@ -1,0 +1,1 @@
+include "fhelium/Dialect/Rotom/IR/RotomOps.td"
