@@ -10,6 +10,7 @@ from fhelium.mlir._mlir_libs import _site_initialize_0 as library
 from fhelium.mlir.passmanager import PassManager
 
 __all__ = [
+    "argument_attributes",
     "clone",
     "create_context",
     "describe",
@@ -18,13 +19,15 @@ __all__ = [
     "fields",
     "library",
     "operations",
+    "result_attributes",
     "run_pipeline",
 ]
 
 
-def create_context() -> ir.Context:
-    """A context that starts no threads, so that it survives a fork."""
+def create_context(source_name: str = "<text>") -> ir.Context:
+    """A context that starts no threads, so that it survives a fork. Parsed text goes by `source_name`."""
     context = ir.Context()
+    context.source_name = source_name
     context.enable_multithreading(False)
     return context
 
@@ -38,11 +41,12 @@ def describe(location: ir.Location) -> str:
         return next(filter(None, map(describe, location.locations)), "")
     if location.is_a_callsite():
         return describe(location.callee)
-    if not location.is_a_file() or not location.start_line:
+    if not location.is_a_file():
         return ""
-    if location.filename == "-":
-        return f"line {location.start_line}, column {location.start_col}"
-    return f"{location.filename}:{location.start_line}"
+    name = (
+        getattr(location.context, "source_name", "<text>") if location.filename == "-" else location.filename
+    )
+    return f"{name}:{location.start_line}" if location.start_line else name
 
 
 @contextmanager
@@ -89,13 +93,30 @@ def entry_of(module: ir.Operation) -> ir.Operation:
     if len(functions) > 1:
         functions = [op for op in functions if op.attributes["sym_name"].value == "main"]
     if len(functions) != 1:
-        raise FheliumError("cannot tell which function to compile: keep one public function, or name it @main")
+        raise FheliumError(
+            "cannot tell which function to compile: keep one public function, or name it @main"
+        )
     return functions[0]
+
+
+def _attributes_at(function: ir.Operation, name: str, index: int) -> dict[str, ir.Attribute]:
+    found = function.attributes[name][index] if name in function.attributes else ()
+    return {entry.name: entry.attr for entry in found}
+
+
+def argument_attributes(function: ir.Operation, index: int) -> dict[str, ir.Attribute]:
+    return _attributes_at(function, "arg_attrs", index)
+
+
+def result_attributes(function: ir.Operation, index: int) -> dict[str, ir.Attribute]:
+    return _attributes_at(function, "res_attrs", index)
 
 
 def fields(subject: ir.Attribute | ir.Type) -> dict[str, Any]:
     """The parameters of one of our attributes or types. Any other has none."""
-    found = library.type_fields(subject) if isinstance(subject, ir.Type) else library.attribute_fields(subject)
+    found = (
+        library.type_fields(subject) if isinstance(subject, ir.Type) else library.attribute_fields(subject)
+    )
     return {
         field.name: tuple(field.attr) if isinstance(field.attr, ir.DenseI64ArrayAttr) else field.attr.value
         for field in found or ()

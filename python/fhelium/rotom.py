@@ -46,20 +46,27 @@ class Packing:
         elements = torch.cat([tensor.reshape(-1), tensor.new_zeros(1)])
         return elements[torch.from_numpy(self.table)]
 
+    def fill(self, tensor: torch.Tensor) -> torch.Tensor:
+        """[ciphertexts, n]."""
+        return self.pack(tensor).repeat(1, self.n // self.table.shape[1])
+
+    def unpack(self, packed: torch.Tensor) -> torch.Tensor:
+        """Undoes `pack` or `fill`."""
+        return packed[:, : self.table.shape[1]].reshape(-1)[torch.from_numpy(self.homes)].reshape(self.shape)
+
 
 def pack(tensor: torch.Tensor, layout: ir.Attribute | str) -> torch.Tensor:
     """The slots that hold `tensor` under `layout`, an attribute or its text: [ciphertexts, n]."""
-    packing = Packing(layout, tensor.shape)
-    return packing.pack(tensor).repeat(1, packing.n // packing.table.shape[1])
+    return Packing(layout, tensor.shape).fill(tensor)
 
 
 def unpack(packed: torch.Tensor, layout: ir.Attribute | str, shape: Sequence[int]) -> torch.Tensor:
     """The tensor of `shape` that `pack` turned into `packed`."""
     packing = Packing(layout, shape)
-    count, period = packing.table.shape
+    count = len(packing.table)
     if packed.shape != (count, packing.n):
         raise FheliumError(
             f"this layout fills {count} ciphertext(s) of {packing.n} slots, "
             f"but the packed tensor has shape {list(packed.shape)}"
         )
-    return packed[:, :period].reshape(-1)[torch.from_numpy(packing.homes)].reshape(packing.shape)
+    return packing.unpack(packed)

@@ -83,7 +83,6 @@ class LaunchPlan:
                 self._shapes[symbol] = shape
             else:
                 self._tables[symbol] = table
-        self._only_tables = None if self._shapes else self.bind({})
 
     def bind(self, materials: Mapping[str, Rows]) -> list[NDArray[Any]]:
         """Checks `materials` and adds the tables, for `run`."""
@@ -107,6 +106,5 @@ class LaunchPlan:
         else:
             for rows, pool in zip(out, self._pools, strict=True):
                 check_rows("an output", rows, pool.shape)
-        materials = self._only_tables if bound is None else bound
-        self._plan.run([*inputs, *out, *(self.bind({}) if materials is None else materials)], threads)
+        self._plan.run([*inputs, *out, *(self.bind({}) if bound is None else bound)], threads)
         return out

@@ -9,7 +9,7 @@ from fhelium.backend.memory import RowPool, Rows
 from fhelium.ckks import encoding, programs, sampling
 from fhelium.ckks.encrypted import Encrypted, check_encrypted
 from fhelium.ckks.keys import EvaluationKeySet, SecretKey
-from fhelium.ckks.signature import Input, Output, Signature
+from fhelium.ckks.signature import Input, Output, Signature, check_range
 from fhelium.errors import FheliumError
 from fhelium.rotom import Packing
 
@@ -24,13 +24,14 @@ class _Encryptor:
         parameters = secret.parameters
         self._port, self._secret = port, secret
         self._table = Packing(port.layout, port.packed_shape).table
-        self._words = encoding.count_words(max(-port.low, port.high) * port.scale)
+        self._words = encoding.count_words(1.001 * max(-port.low, port.high) * port.scale)
         self._program = programs.encrypt(parameters, port.level, self._words)
         limbs = len(parameters.primes_at(port.level))
         self._random = RowPool(programs.UNIFORM_WORDS * limbs, parameters.degree)
         self._results = RowPool(port.count * 2 * limbs, parameters.degree)
 
-    def __call__(self, tensor: torch.Tensor, seeds: list[bytes]) -> Rows:
+    def __call__(self, name: str, tensor: torch.Tensor, seeds: list[bytes]) -> Rows:
+        check_range(name, tensor, self._port.low, self._port.high)
         result, random = self._results.take(), self._random.take()
         degree, size = result.shape[1], len(result) // self._port.count
         slots = np.append(tensor.numpy(), 0).take(self._table)
@@ -105,15 +106,18 @@ class Client:
         signature = self.signature
         seeds: list[bytes] = []
         tensors = tuple(
-            encrypt(tensor, seeds)
-            for encrypt, tensor in zip(self._encryptors, signature.check_inputs(secret_inputs), strict=True)
+            self._encryptors[index](f"input {index}", tensor, seeds)
+            for index, tensor in enumerate(signature.check_inputs(secret_inputs))
         )
-        return Encrypted(signature.parameters, self.key_id, signature.request_format, False, tensors, (*seeds,))
+        return Encrypted(
+            signature.parameters, self.key_id, signature.request_format, False, tensors, (*seeds,)
+        )
 
     def decrypt(self, response: Encrypted) -> torch.Tensor | tuple[torch.Tensor, ...]:
         """The results, with the source's shapes and dtypes. Keep them from whoever holds `response`."""
         check_encrypted(response, is_response=True, format=self.signature.response_format, key_id=self.key_id)
         results = tuple(
-            decrypt(f"result {index}", response.tensors[index]) for index, decrypt in enumerate(self._decryptors)
+            decrypt(f"result {index}", response.tensors[index])
+            for index, decrypt in enumerate(self._decryptors)
         )
         return results if self.signature.returns_tuple else results[0]

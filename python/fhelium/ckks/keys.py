@@ -65,7 +65,9 @@ class SecretKey:
 
         # One block for all keys is large enough for huge pages.
         free = allocate(sum(2 * count_limbs(role.level) for role in roles), degree)
-        words = {role.level: RowPool(programs.UNIFORM_WORDS * count_limbs(role.level), degree) for role in roles}
+        words = {
+            role.level: RowPool(programs.UNIFORM_WORDS * count_limbs(role.level), degree) for role in roles
+        }
         keys = {}
         for role in roles:
             source = self.rows

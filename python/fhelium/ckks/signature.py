@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import torch
 
 from fhelium.ckks.parameters import Parameters
@@ -28,16 +29,6 @@ class Port:
 class Input(Port):
     low: float
     high: float
-
-    def check(self, name: str, value: object) -> torch.Tensor:
-        """`value` in float64, once it is known to have the right shape and to lie in the range."""
-        tensor = to_real_tensor(name, value).detach().to("cpu", torch.float64)
-        if tensor.shape != self.shape:
-            raise FheliumError(
-                f"{name} has shape {list(tensor.shape)}, but the program was built for {list(self.shape)}"
-            )
-        check_range(name, tensor, self.low, self.high)
-        return tensor
 
 
 @dataclass(frozen=True)
@@ -98,9 +89,10 @@ class Signature:
         )
 
     def check_inputs(self, values: tuple[object, ...]) -> list[torch.Tensor]:
+        """`values` in float64, once they are known to have the right shapes and to be finite."""
         if len(values) != len(self.inputs):
             raise FheliumError(f"the program takes {len(self.inputs)} secret input(s), not {len(values)}")
-        return [port.check(f"input {i}", values[i]) for i, port in enumerate(self.inputs)]
+        return [to_doubles(f"input {i}", values[i], port.shape) for i, port in enumerate(self.inputs)]
 
 
 def to_real_tensor(name: str, value: object) -> torch.Tensor:
@@ -114,14 +106,24 @@ def to_real_tensor(name: str, value: object) -> torch.Tensor:
     return tensor
 
 
+def to_doubles(name: str, value: object, shape: tuple[int, ...]) -> torch.Tensor:
+    """`value` in float64, once it is known to have `shape` and to be finite."""
+    tensor = to_real_tensor(name, value).detach().to("cpu", torch.float64).resolve_neg()
+    if tensor.shape != shape:
+        raise FheliumError(f"{name} has shape {list(tensor.shape)}, but the program is for {list(shape)}")
+    if not np.isfinite(tensor.numpy()).all():
+        raise FheliumError(f"{name} holds NaN or infinity")
+    return tensor
+
+
 def check_range(name: str, tensor: torch.Tensor, low: float, high: float) -> None:
     values = tensor.numpy()
     least, greatest = values.min(), values.max()
-    if low <= least and greatest <= high:
-        return
-    if not tensor.isfinite().all():
-        raise FheliumError(f"{name} holds NaN or infinity")
-    raise FheliumError(
-        f"{name} holds {least if least < low else greatest:.9g}, outside its range [{low:.9g}, {high:.9g}]; "
-        "widen the range by building with fhelium.Secret(example, range=(low, high))"
-    )
+    # A float32 that stands for an end of the range may lie just past it.
+    slack = 2**-23 * max(-low, high)
+    if least < low - slack or greatest > high + slack:
+        raise FheliumError(
+            f"{name} holds {least if least < low - slack else greatest:.9g}, outside its range "
+            f"[{low:.9g}, {high:.9g}]; widen the range by building with "
+            "fhelium.Secret(example, range=(low, high))"
+        )

@@ -1,0 +1,58 @@
+# Every target does its own set-up, in .venv and build/.
+
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+
+NATIVE := $(shell find cmake include lib tools python/fhelium/mlir -type f -not -name '*.pyc') \
+	CMakeLists.txt python/CMakeLists.txt
+CXX_SOURCES := $(filter %.cpp %.h,$(NATIVE))
+
+.PHONY: all demo test lint format bench clean
+
+all: build/installed
+
+# The build requirements, the dependencies and every extra, as pyproject.toml lists them.
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -c 'import tomllib; file = tomllib.load(open("$<", "rb")); \
+		lists = file["build-system"]["requires"], file["project"]["dependencies"], \
+		*file["project"]["optional-dependencies"].values(); print(*sum(lists, []), sep="\n")' \
+		> .venv/requirements.txt
+	$(BIN)/pip install --quiet -r .venv/requirements.txt
+	touch $@
+
+build/installed: .venv/ready $(NATIVE)
+	$(BIN)/pip install --verbose --no-build-isolation --no-deps --editable . \
+		--config-settings build-dir=build/dev --config-settings logging.level=WARNING
+	touch $@
+
+demo: all
+	$(BIN)/python examples/mnist.py
+
+test: all lint
+	$(BIN)/lit --succinct --verbose test
+	$(BIN)/pytest --quiet
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/clang-format --dry-run --Werror $(CXX_SOURCES)
+	$(BIN)/mypy
+
+format: .venv/ready
+	$(BIN)/ruff check --select I --fix .
+	$(BIN)/ruff format .
+	$(BIN)/clang-format -i $(CXX_SOURCES)
+
+# The peers get an environment of their own, since they pin other versions of our dependencies.
+build/peers/ready: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv build/peers
+	build/peers/bin/pip install --quiet -r $<
+	touch $@
+
+bench: all build/peers/ready
+	$(BIN)/python -m benchmarks --peer-python build/peers/bin/python $(ONLY)
+
+clean:
+	rm -rf build .venv

@@ -1,0 +1,66 @@
+"""The ranges of a program's secret inputs, and the data that precision is planned for."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import torch
+
+from fhelium.ckks.signature import check_range, to_doubles
+from fhelium.errors import FheliumError
+from fhelium.frontend.source import SecretArgument
+
+_SEEDED_SAMPLES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """`given` has, for each input, [sample, *shape]: the example and the calibration."""
+
+    given: tuple[torch.Tensor, ...]
+    ranges: tuple[tuple[float, float], ...]
+
+    @property
+    def are_degenerate(self) -> bool:
+        """Whether some input never varies, as when its example is all zeros or all ones."""
+        return any(
+            not batch.any() or (batch.numel() > 1 and batch.min() == batch.max()) for batch in self.given
+        )
+
+    def draw(self) -> list[torch.Tensor]:
+        """Seeded samples, uniform over the ranges."""
+        generator = torch.Generator().manual_seed(0)
+        return [
+            batch.new_empty(_SEEDED_SAMPLES, *batch.shape[1:]).uniform_(low, high, generator=generator)
+            for batch, (low, high) in zip(self.given, self.ranges, strict=True)
+        ]
+
+
+def gather_samples(inputs: Sequence[SecretArgument], calibration: Iterable[object] | None) -> Samples:
+    columns: list[list[tuple[str, object]]] = [
+        [] if secret.example is None else [(f"argument {secret.position}", secret.example)]
+        for secret in inputs
+    ]
+    if not isinstance(calibration, Iterable | None):
+        raise FheliumError(f"calibration is an iterable of tuples of secret inputs, not {calibration!r}")
+    for number, entry in enumerate(() if calibration is None else calibration):
+        values = entry if isinstance(entry, tuple | list) else (entry,)
+        if len(values) != len(inputs):
+            raise FheliumError(
+                f"calibration entry {number} has {len(values)} value(s), but there are {len(inputs)} secret input(s)"
+            )
+        for index, value in enumerate(values):
+            columns[index].append((f"input {index} of calibration entry {number}", value))
+
+    batches, ranges = [], []
+    for secret, column in zip(inputs, columns, strict=True):
+        batch = torch.empty(len(column), *secret.type.shape, dtype=torch.float64)
+        for row, (name, value) in zip(batch, column, strict=True):
+            row.copy_(to_doubles(name, value, secret.type.shape))
+            if secret.range:
+                check_range(name, row, *secret.range)
+        reach = max(1, 2 * batch.abs().max().item()) if column else 1
+        batches.append(batch)
+        ranges.append(secret.range or (-reach, reach))
+    # An example of nothing but zeros says nothing about sizes.
+    informative = torch.stack([batch.unsqueeze(-1).flatten(1).any(1) for batch in batches]).any(0)
+    return Samples(tuple(batch[informative] for batch in batches), tuple(ranges))

@@ -1,0 +1,93 @@
+"""Builds tensor programs in linalg, arith and tensor. Every value is an f64 tensor."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from fhelium.mlir import ir
+from fhelium.mlir.dialects import arith, tensor
+
+Indexed = tuple[ir.Value, Sequence[ir.AffineExpr]]
+"""A tensor, and its index on each axis as an expression of the loops."""
+
+
+def tensor_type(shape: Sequence[int]) -> ir.Type:
+    return ir.RankedTensorType.get(list(shape), ir.F64Type.get())
+
+
+def shape_of(value: ir.Value) -> list[int]:
+    return value.type.shape
+
+
+def loops(count: int) -> list[ir.AffineExpr]:
+    return [ir.AffineDimExpr.get(i) for i in range(count)]
+
+
+def splat(shape: Sequence[int], number: float) -> ir.Value:
+    kind = tensor_type(shape)
+    elements = ir.DenseElementsAttr.get_splat(kind, ir.FloatAttr.get_f64(number))
+    return arith.ConstantOp(kind, elements).result
+
+
+def _generic(
+    inputs: Sequence[Indexed], shape: Sequence[int], reductions: int, body: Callable[..., ir.Value]
+) -> ir.Value:
+    """The loops are the result's axes and then `reductions` more."""
+    count = len(shape) + reductions
+    operands = [*inputs, (splat(shape, 0), loops(len(shape)))]
+    kinds = ["parallel"] * len(shape) + ["reduction"] * reductions
+    attributes = {
+        "indexing_maps": ir.ArrayAttr.get(
+            [ir.AffineMapAttr.get(ir.AffineMap.get(count, 0, list(indices))) for _, indices in operands]
+        ),
+        "iterator_types": ir.ArrayAttr.get(
+            [ir.Attribute.parse(f"#linalg.iterator_type<{k}>") for k in kinds]
+        ),
+        "operandSegmentSizes": ir.DenseI32ArrayAttr.get([len(inputs), 1]),
+    }
+    op = ir.Operation.create(
+        "linalg.generic", [tensor_type(shape)], [value for value, _ in operands], attributes, regions=1
+    )
+    block = op.regions[0].blocks.append(*[ir.F64Type.get()] * len(operands))
+    with ir.InsertionPoint(block):
+        ir.Operation.create("linalg.yield", [], [body(*block.arguments)])
+    return op.result
+
+
+def gather(source: Indexed, shape: Sequence[int]) -> ir.Value:
+    return _generic([source], shape, 0, lambda element, _: element)
+
+
+def reduce(source: Indexed, shape: Sequence[int], reductions: int) -> ir.Value:
+    return _generic([source], shape, reductions, lambda element, total: arith.addf(total, element))
+
+
+def contract(lhs: Indexed, rhs: Indexed, shape: Sequence[int]) -> ir.Value:
+    """Sums products over the one loop that follows the result's axes."""
+    return _generic([lhs, rhs], shape, 1, lambda a, b, total: arith.addf(total, arith.mulf(a, b)))
+
+
+def broadcast_indices(sizes: Sequence[int], indices: Sequence[ir.AffineExpr]) -> list[ir.AffineExpr]:
+    """Aligns `sizes` with the end of `indices`. An axis of size 1 stays at 0."""
+    aligned = indices[len(indices) - len(sizes) :]
+    return [i if size > 1 else ir.AffineConstantExpr.get(0) for size, i in zip(sizes, aligned, strict=True)]
+
+
+def broadcast(value: ir.Value, shape: Sequence[int]) -> ir.Value:
+    if shape_of(value) == list(shape):
+        return value
+    return gather((value, broadcast_indices(shape_of(value), loops(len(shape)))), shape)
+
+
+def reshape(value: ir.Value, shape: Sequence[int]) -> ir.Value:
+    if shape_of(value) == list(shape):
+        return value
+    flat = [math.prod(shape)] if math.prod(shape) > 1 else []
+
+    def group(sizes: Sequence[int]) -> list[list[int]]:
+        return [list(range(len(sizes)))] if flat else []
+
+    if shape_of(value) != flat:
+        value = tensor.collapse_shape(tensor_type(flat), value, group(shape_of(value)))
+    if list(shape) != flat:
+        value = tensor.expand_shape(tensor_type(shape), value, group(shape), [], list(shape))
+    return value
