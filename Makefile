@@ -23,8 +23,7 @@ all: build/installed
 	touch $@
 
 build/installed: .venv/ready $(NATIVE)
-	$(BIN)/pip install --verbose --no-build-isolation --no-deps --editable . \
-		--config-settings build-dir=build/dev --config-settings logging.level=WARNING
+	$(BIN)/pip install --verbose --no-build-isolation --no-deps --editable . --config-settings build-dir=build/dev
 	touch $@
 
 demo: all

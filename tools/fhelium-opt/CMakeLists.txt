@@ -7,5 +7,6 @@ set_target_properties(fhelium-opt PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
   INSTALL_RPATH "${python_lib}/site-packages/fhelium/mlir/_mlir_libs;${python_lib}/dist-packages/fhelium/mlir/_mlir_libs")
 if(SKBUILD)
-  install(TARGETS fhelium-opt RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  install(TARGETS fhelium-opt RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR}
+    COMPONENT FheliumModules)
 endif()

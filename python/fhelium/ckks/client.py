@@ -9,7 +9,7 @@ from fhelium.backend.memory import RowPool, Rows
 from fhelium.ckks import encoding, programs, sampling
 from fhelium.ckks.encrypted import Encrypted, check_encrypted
 from fhelium.ckks.keys import EvaluationKeySet, SecretKey
-from fhelium.ckks.signature import Input, Output, Signature, check_range
+from fhelium.ckks.signature import Input, Output, Results, Signature, check_range
 from fhelium.errors import FheliumError
 from fhelium.rotom import Packing
 
@@ -75,7 +75,7 @@ class _Decryptor:
                 "damaged; if such inputs are expected, include them in `calibration` and build again"
             )
         values = np.rint(slots.take(self._packing.homes) / self._step) * self._step + 0.0
-        return torch.from_numpy(values).reshape(port.shape).to(port.dtype)
+        return torch.from_numpy(values)
 
 
 class Client:
@@ -113,11 +113,9 @@ class Client:
             signature.parameters, self.key_id, signature.request_format, False, tensors, (*seeds,)
         )
 
-    def decrypt(self, response: Encrypted) -> torch.Tensor | tuple[torch.Tensor, ...]:
+    def decrypt(self, response: Encrypted) -> Results:
         """The results, with the source's shapes and dtypes. Keep them from whoever holds `response`."""
         check_encrypted(response, is_response=True, format=self.signature.response_format, key_id=self.key_id)
-        results = tuple(
-            decrypt(f"result {index}", response.tensors[index])
-            for index, decrypt in enumerate(self._decryptors)
+        return self.signature.restore_results(
+            [decrypt(f"result {i}", response.tensors[i]) for i, decrypt in enumerate(self._decryptors)]
         )
-        return results if self.signature.returns_tuple else results[0]

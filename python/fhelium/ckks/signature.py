@@ -1,6 +1,7 @@
 """What a client must know of a program. It holds no weights."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,8 @@ import torch
 from fhelium.ckks.parameters import Parameters
 from fhelium.ckks.sampling import SEED_BYTES
 from fhelium.errors import FheliumError
+
+Results = torch.Tensor | tuple[torch.Tensor, ...]
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,9 @@ class Port:
 
 @dataclass(frozen=True)
 class Input(Port):
+    """`position` is its place among the source's arguments, public ones included."""
+
+    position: int
     low: float
     high: float
 
@@ -94,13 +100,23 @@ class Signature:
             raise FheliumError(f"the program takes {len(self.inputs)} secret input(s), not {len(values)}")
         return [to_doubles(f"input {i}", values[i], port.shape) for i, port in enumerate(self.inputs)]
 
+    def restore_results(self, values: Sequence[torch.Tensor]) -> Results:
+        """`values` with the source's shapes and dtypes, and as a tuple only if it returns one."""
+        results = tuple(
+            value.reshape(port.shape).to(port.dtype).contiguous()
+            for value, port in zip(values, self.outputs, strict=True)
+        )
+        return results if self.returns_tuple else results[0]
+
 
 def to_real_tensor(name: str, value: object) -> torch.Tensor:
     """A tensor, or a view of an array, that holds real numbers."""
     try:
         tensor = torch.as_tensor(value)
     except (TypeError, ValueError, RuntimeError):
-        raise FheliumError(f"{name} is a {type(value).__name__}; pass a tensor") from None
+        raise FheliumError(
+            f"{name} is a {type(value).__name__} that torch cannot view; pass a tensor"
+        ) from None
     if tensor.is_complex() or tensor.layout != torch.strided or tensor.is_meta or tensor.is_quantized:
         raise FheliumError(f"{name} must be a dense tensor of real numbers")
     return tensor
@@ -108,6 +124,8 @@ def to_real_tensor(name: str, value: object) -> torch.Tensor:
 
 def to_doubles(name: str, value: object, shape: tuple[int, ...]) -> torch.Tensor:
     """`value` in float64, once it is known to have `shape` and to be finite."""
+    if isinstance(value, np.ndarray):
+        value = value.copy()  # Torch takes neither negative strides nor read-only memory.
     tensor = to_real_tensor(name, value).detach().to("cpu", torch.float64).resolve_neg()
     if tensor.shape != shape:
         raise FheliumError(f"{name} has shape {list(tensor.shape)}, but the program is for {list(shape)}")

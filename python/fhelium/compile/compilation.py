@@ -1,10 +1,11 @@
 """The result of a build."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import torch
 
-from fhelium.ckks.signature import Signature
+from fhelium.ckks.signature import Results, Signature
 from fhelium.compile.budget import Budget
 from fhelium.compile.executable import Executable, LinkedProgram
 from fhelium.compile.keys import Keys, resolve_keys
@@ -47,10 +48,16 @@ class Compilation:
         linked = LinkedProgram(self.program, self.signature, self._budget, self.material_bindings)
         return Executable(linked, rows, key_id, threads)
 
-    def simulate(self, *secret_inputs: object) -> torch.Tensor | tuple[torch.Tensor, ...]:
+    def simulate(self, *secret_inputs: object) -> Results:
         """Runs the packed program in the clear: the same slots and rotations, without noise."""
+        return self._run_clear(self.program.simulate, secret_inputs)
+
+    def reference(self, *secret_inputs: object) -> Results:
+        """Runs the tensor program in the clear, in float64. This is what the tolerance refers to."""
+        return self._run_clear(self.program.evaluate, secret_inputs)
+
+    def _run_clear(self, run: Callable[..., list[torch.Tensor]], inputs: tuple[object, ...]) -> Results:
         weights = Reading(self._budget.weights.shapes, self.material_bindings)
-        results = self.program.simulate(
-            self.signature, weights.values, self.signature.check_inputs(secret_inputs)
+        return self.signature.restore_results(
+            run(self.signature, weights.values, self.signature.check_inputs(inputs))
         )
-        return (*results,) if self.signature.returns_tuple else results[0]

@@ -1,6 +1,7 @@
 """Matches a client's evaluation keys to the materials of a program."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import torch
 
@@ -21,7 +22,7 @@ def _describe(key: EvaluationKey | KeyRole) -> str:
 def _by_symbol(signature: Signature, keys: object) -> Mapping[str, object]:
     if isinstance(keys, Mapping):
         return keys
-    candidates = list(keys) if isinstance(keys, Iterable) else [keys]
+    candidates: list[Any] = list(keys) if isinstance(keys, Iterable) else [keys]
     if not all(isinstance(key, EvaluationKey) for key in candidates):
         raise FheliumError(f"keys must come from client.evaluation_keys(), not be a {type(keys).__name__}")
     named = {}

@@ -69,7 +69,9 @@ class Program:
         for index, (secret, kind) in enumerate(zip(source.inputs, function.inputs, strict=True)):
             attributes = native.argument_attributes(entry, index)
             limits = native.fields(attributes["material.range"])
-            inputs.append(Input(**_describe_port(secret.type, kind, attributes), **limits))
+            inputs.append(
+                Input(**_describe_port(secret.type, kind, attributes), position=secret.position, **limits)
+            )
         for index, (result, kind) in enumerate(zip(source.results, function.results, strict=True)):
             attributes = native.result_attributes(entry, index)
             precision = native.fields(attributes["fhe.precision"])
@@ -91,6 +93,13 @@ class Program:
                 preparer.run(function)
         return preparer.defined
 
+    def evaluate(
+        self, signature: Signature, weights: Mapping[str, torch.Tensor], inputs: Sequence[torch.Tensor]
+    ) -> list[torch.Tensor]:
+        """Runs the `rotom` module on clear tensors, without regard to layouts."""
+        batches = [x.reshape(1, *port.packed_shape) for port, x in zip(signature.inputs, inputs, strict=True)]
+        return Evaluator(weights).run(native.entry_of(self.rotom), batches)
+
     def simulate(
         self, signature: Signature, weights: Mapping[str, torch.Tensor], inputs: Sequence[torch.Tensor]
     ) -> list[torch.Tensor]:
@@ -101,6 +110,6 @@ class Program:
         ]
         results = Evaluator(weights).run(native.entry_of(self.fhe), slots)
         return [
-            Packing(port.layout, port.packed_shape).unpack(packed[0]).reshape(port.shape).to(port.dtype)
+            Packing(port.layout, port.packed_shape).unpack(packed[0])
             for port, packed in zip(signature.outputs, results, strict=True)
         ]

@@ -46,7 +46,7 @@ def gather_samples(inputs: Sequence[SecretArgument], calibration: Iterable[objec
         values = entry if isinstance(entry, tuple | list) else (entry,)
         if len(values) != len(inputs):
             raise FheliumError(
-                f"calibration entry {number} has {len(values)} value(s), but there are {len(inputs)} secret input(s)"
+                f"calibration entry {number} has {len(values)} value(s), for {len(inputs)} secret input(s)"
             )
         for index, value in enumerate(values):
             columns[index].append((f"input {index} of calibration entry {number}", value))

@@ -39,7 +39,7 @@ class Reading:
         self.shapes = shapes
         self.tensors: dict[str, torch.Tensor] = {}
         self.values: dict[str, torch.Tensor] = {}
-        self._contents = {}
+        self._contents: dict[str, object] = {}
         for symbol, shape in shapes.items():
             name = f"the weight @{symbol}"
             copy = self.tensors[symbol] = to_real_tensor(name, bindings[symbol]).detach().to("cpu", copy=True)

@@ -6,7 +6,7 @@ Tensors arrive as IR values.
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from fhelium.errors import FheliumError
 from fhelium.frontend import linalg
@@ -16,7 +16,7 @@ from fhelium.mlir.dialects import arith
 from fhelium.mlir.dialects import math as math_dialect
 
 Shape = Sequence[int]
-Operand = ir.Value | float
+Operand: TypeAlias = ir.Value | float
 Converter = Callable[..., ir.Value]
 
 CONVERTERS: dict[str, Converter] = {}
@@ -179,7 +179,7 @@ def _copy(shape: Shape, src: ir.Value, **_: Any) -> ir.Value:
 
 
 @_converts(*COPIES, "to", "_to_copy", "type_as")
-def _reshape(shape: Shape, self: ir.Value, **options: Any) -> ir.Value:
+def _reshape(shape: Shape, /, self: ir.Value, **options: Any) -> ir.Value:
     if options.keys() == {"dtype"}:
         raise FheliumError("viewing the bits of a tensor as another dtype is not supported")
     return linalg.reshape(self, shape)

@@ -1,10 +1,8 @@
 """Captures a torch module or function with `torch.export`, and keeps its Tensors live."""
 
-import re
 import warnings
 from collections.abc import Callable, Sequence
 from itertools import chain, count
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -16,12 +14,11 @@ from fhelium import native
 from fhelium.ckks.signature import to_real_tensor
 from fhelium.errors import FheliumError
 from fhelium.frontend import aten, linalg
+from fhelium.frontend.locations import RecordLines, locate
 from fhelium.frontend.source import Public, Secret, SecretArgument, Source, TensorType, unwrap
 from fhelium.mlir import ir
 from fhelium.mlir.dialects import func, material
 
-_FRAME = re.compile(r'File "(.*)", line (\d+)')
-_LIBRARIES = str(Path(torch.__file__).parent), str(Path(__file__).parent)
 # These read no tensor and draw no random numbers, so capture runs them.
 _FACTORIES = {"arange", "eye", "linspace", "logspace", "scalar_tensor"}
 
@@ -32,7 +29,8 @@ class _Function(torch.nn.Module):
         self.function = function
 
     def forward(self, *arguments: torch.Tensor) -> object:
-        return self.function(*arguments)
+        with RecordLines():
+            return self.function(*arguments)
 
 
 def _export(source: object, tensors: Sequence[torch.Tensor]) -> ExportedProgram:
@@ -67,17 +65,6 @@ def _mutates(node: Node) -> bool:
         and node.target._schema.is_mutable
         and _name_of(node) not in aten.CONVERTERS
     )
-
-
-def _locate(node: Node) -> ir.Location:
-    """The innermost torch module, and the innermost line of the user's own code."""
-    frames = _FRAME.findall(node.meta.get("stack_trace") or "")
-    own = [(file, int(line)) for file, line in frames if not file.startswith(_LIBRARIES)]
-    location = ir.Location.file(*own[-1], 0) if own else ir.Location.unknown()
-    path, kind = next(reversed((node.meta.get("nn_module_stack") or {}).values()), ("", ""))
-    if not path:
-        return location
-    return ir.Location.name(f"module '{path}' ({str(kind).rpartition('.')[2]})", location)
 
 
 def _type_of(node: Node) -> TensorType:
@@ -141,7 +128,7 @@ class _Importer:
         for node in nodes:
             if node not in needed or node.op in ("placeholder", "get_attr"):
                 continue
-            with _locate(node) as location:
+            with locate(node) as location:
                 try:
                     self.convert(node)
                 except FheliumError as error:
@@ -153,7 +140,7 @@ def _find_results(program: ExportedProgram, secret_names: set[str]) -> list[Node
     results = []
     for spec, value in zip(
         program.graph_signature.output_specs, program.graph.output_node().args[0], strict=True
-    ):  # type: ignore[arg-type]
+    ):
         if spec.kind == OutputKind.USER_OUTPUT:
             results.append(value)
         elif spec.target not in secret_names:

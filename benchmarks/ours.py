@@ -1,0 +1,82 @@
+"""Fhelium's side, through the public interface. A figure counts only if its result decrypts correctly."""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from itertools import pairwise
+
+import torch
+
+import fhelium
+from benchmarks.timing import measure
+from benchmarks.workloads import PARAMETER_SETS, PERCEPTRONS
+
+TOLERANCE = 1e-3
+
+
+class Square(torch.nn.Module):
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return x * x
+
+
+def make_model(name: str) -> tuple[torch.nn.Module, torch.Tensor]:
+    torch.manual_seed(0)
+    widths = PERCEPTRONS[name]
+    layers = [layer for sizes in pairwise(widths) for layer in (Square(), torch.nn.Linear(*sizes))]
+    return torch.nn.Sequential(*layers[1:]).eval(), torch.rand(1, widths[0])
+
+
+def time_program(
+    source: Callable[[torch.Tensor], torch.Tensor], x: torch.Tensor, config: fhelium.CkksConfig | None = None
+) -> dict[str, float]:
+    start = time.perf_counter()
+    compilation = fhelium.build(source, x, config=config, tolerance=TOLERANCE)
+    client = fhelium.Client(compilation.signature)
+    keys = client.evaluation_keys()
+    executable = compilation.link(keys=keys, threads=1)
+    setup = time.perf_counter() - start
+
+    request, clear = client.encrypt(x), source(x).detach()
+    figures, errors = {}, []
+    for label, run in (("evaluate", executable), ("two threads", compilation.link(keys=keys, threads=2))):
+        figures[label] = measure(lambda run=run: run(request))  # type: ignore[misc]
+        response = run(request)
+        errors.append(
+            ((torch.as_tensor(client.decrypt(response)) - clear).abs().max() / clear.abs().max()).item()
+        )
+    if not max(errors) <= TOLERANCE:
+        sys.exit(f"a result is wrong: its relative error is {max(errors):.2g}")
+    return figures | {
+        "encrypt": measure(lambda: client.encrypt(x)),
+        "decrypt": measure(lambda: client.decrypt(response)),
+        "error": max(errors),
+        "setup": setup,
+        "estimate": compilation.report.estimated_seconds,
+        "key bytes": compilation.report.key_bytes,
+        "request bytes": compilation.report.request_bytes,
+    }
+
+
+def run(name: str) -> dict[str, float]:
+    if name in PERCEPTRONS:
+        return time_program(*make_model(name))
+    chosen = PARAMETER_SETS[name]
+    config = fhelium.CkksConfig(chosen.log_n, chosen.q_bits)
+    x = torch.empty(2 ** (chosen.log_n - 1), dtype=torch.float64).uniform_(-1, 1)
+    rotation, product = (
+        time_program(lambda x: torch.roll(x, 1), x, config),
+        time_program(lambda x: x * x, x, config),
+    )
+    return product | {
+        "rotate": rotation["evaluate"],
+        "multiply": product["evaluate"],
+        "rotate on two threads": rotation["two threads"],
+        "multiply on two threads": product["two threads"],
+        "error": max(rotation["error"], product["error"]),
+    }
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    print(json.dumps(run(sys.argv[1])))

@@ -1,0 +1,1 @@
+"""The peers. Each module runs in their environment, and prints its figures as JSON."""

@@ -1,0 +1,122 @@
+"""What `build` refuses in a torch source, and how it says so."""
+
+import pytest
+import torch
+from support import uniform
+from torch import nn
+
+import fhelium
+from fhelium import FheliumError, Public, Secret
+
+
+def test_unsupported_layer_names_its_module():
+    model = nn.Sequential(nn.Linear(4, 4), nn.Sequential(nn.Threshold(0.1, 2)))
+    with pytest.raises(
+        FheliumError, match=r"module '1\.0' \(Threshold\).*aten\.threshold.* is not supported"
+    ):
+        fhelium.build(model, torch.rand(4))
+
+
+def test_unsupported_op_names_its_line():
+    class Model(nn.Module):
+        def forward(self, x):
+            return x.sort().values
+
+    def function(x):
+        return x.floor()
+
+    for source, code in ((Model(), Model.forward.__code__), (function, function.__code__)):
+        with pytest.raises(
+            FheliumError, match=rf"test_capture\.py:{code.co_firstlineno + 1}: 'aten\.(sort|floor)"
+        ):
+            fhelium.build(source, torch.rand(4))
+
+
+def test_unused_ops_do_not_matter():
+    def function(x):
+        x.floor()
+        return x + 1
+
+    assert fhelium.build(function, torch.rand(4)).report.depth == 0
+
+
+class Counter(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("calls", torch.zeros(()))
+
+    def forward(self, x):
+        self.calls += 1
+        return x * self.calls
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (lambda x: x**0.5, "exponent"),
+        (lambda x: x**-1, "exponent"),
+        (lambda x: 2**x, "exponent"),
+        (lambda x: x / 0, "division by zero"),
+        (lambda x: x / torch.arange(4), "NaN or infinity"),
+        (lambda x: x * float("nan"), "NaN or infinity"),
+        (lambda x: x.div(2, rounding_mode="floor"), "rounds"),
+        (lambda x: x.int().float(), "gives torch.int32"),
+        (lambda x: x + torch.rand(4), r"aten\.rand"),
+        (lambda x: x if x.sum() > 0 else -x, "branches on the values"),
+        (lambda x: {"y": x}, "return a tensor, or a tuple"),
+        (lambda x: (x, 3), "return a tensor, or a tuple"),
+        (lambda x: None, "return a tensor, or a tuple"),
+        (lambda x, y: x, "cannot run the model"),
+        (nn.Linear(5, 2), "cannot run the model"),
+        (nn.Dropout(), r"model\.eval"),
+        (Counter(), "writes to calls"),
+        (7, "not a int"),
+    ],
+)
+def test_refused_source(source, message):
+    with pytest.raises(FheliumError, match=message):
+        fhelium.build(source, torch.rand(4))
+
+
+@pytest.mark.parametrize(
+    ("examples", "options", "message"),
+    [
+        ((), {}, "nothing is secret"),
+        ((Public(torch.ones(2)),), {}, "nothing is secret"),
+        ((torch.ones(2, dtype=torch.int64),), {}, "argument 0 is torch.int64"),
+        ((torch.ones(0),), {}, "empty"),
+        ((torch.tensor([1, torch.nan]),), {}, "argument 0 holds NaN"),
+        ((Secret(torch.ones(2), range=(2, 3)),), {}, "argument 0 holds 1, outside its range"),
+        ((torch.ones(2),), {"tolerance": 0}, "tolerance"),
+        ((torch.ones(2),), {"tolerance": float("nan")}, "tolerance"),
+        ((torch.ones(2),), {"slots": 12}, "slots must be a power of two"),
+        ((torch.ones(2),), {"config": {}}, "CkksConfig"),
+        ((torch.ones(2),), {"target": "tpu"}, "target"),
+        ((torch.ones(2),), {"calibration": 3}, "calibration"),
+        ((torch.ones(2),), {"calibration": [(torch.ones(3),)]}, "calibration entry 0 has shape"),
+        ((torch.ones(2),), {"calibration": [(torch.ones(2), 7)]}, "calibration entry 0 has 2"),
+    ],
+)
+def test_refused_arguments(examples, options, message):
+    with pytest.raises(FheliumError, match=message):
+        fhelium.build(lambda x: x * x, *examples, **options)
+
+
+@pytest.mark.parametrize("limits", [(1, 0), (0, float("inf")), (0,), "ab"])
+def test_refused_range(limits):
+    with pytest.raises(FheliumError, match="a range is"):
+        Secret(torch.ones(2), range=limits)
+
+
+def test_infinite_weight_is_named():
+    layer = nn.Linear(4, 2)
+    layer.weight.data[1, 1] = torch.inf
+    with pytest.raises(FheliumError, match="@weight holds NaN or infinity"):
+        fhelium.build(layer, torch.rand(4))
+
+
+def test_calibration_widens_the_range_and_sets_the_scale():
+    samples = ((torch.tensor([size, 0.5]),) for size in (2.0, -10.0))
+    compilation = fhelium.build(lambda x: x * x, uniform(2).float(), calibration=samples)
+    assert compilation.signature.inputs[0].high == 20
+    assert compilation.report.allowed_errors == [pytest.approx(0.1)]
