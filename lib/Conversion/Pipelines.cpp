@@ -74,13 +74,17 @@ struct SelectSlots : PassWrapper<SelectSlots, OperationPass<ModuleOp>> {
     passes.getDependentDialects(registry);
   }
 
+  LogicalResult assignLayouts(ModuleOp module, int64_t logDegree) {
+    PassManager passes(&getContext());
+    passes.addPass(rotom::createAssignLayouts({int64_t(1) << (logDegree - 1)}));
+    return passes.run(module);
+  }
+
   /// Gives `packed` its layouts, and returns its estimated time in that ring.
   FailureOr<double> tryRing(ModuleOp packed, int64_t logDegree) {
-    PassManager layouts(&getContext()), rest(&getContext());
-    layouts.addPass(
-        rotom::createAssignLayouts({int64_t(1) << (logDegree - 1)}));
-    if (failed(layouts.run(packed)))
+    if (failed(assignLayouts(packed, logDegree)))
       return failure();
+    PassManager rest(&getContext());
     fhe::SelectParametersOptions inRing = selection;
     inRing.logDegree = logDegree;
     addRotomToFHE(rest, inRing);
@@ -93,6 +97,13 @@ struct SelectSlots : PassWrapper<SelectSlots, OperationPass<ModuleOp>> {
   }
 
   LogicalResult select() {
+    if (int64_t ring = selection.logDegree) {
+      if (ring < kMinLogDegree || ring > kMaxLogDegree)
+        return emitError(getOperation().getLoc())
+               << "log_n must be from " << kMinLogDegree << " to "
+               << kMaxLogDegree << ", not " << ring;
+      return assignLayouts(getOperation(), ring);
+    }
     OwningOpRef<ModuleOp> best;
     double bestSeconds = INFINITY;
     std::optional<Diagnostic> lastError;
@@ -137,13 +148,8 @@ static void buildNormalize(OpPassManager &passes) {
 
 static void buildToRotom(OpPassManager &passes, const Options &options) {
   buildNormalize(passes);
-  int64_t slots = options.slots;
-  if (!slots && options.logDegree)
-    slots = int64_t(1) << (std::clamp<int64_t>(options.logDegree, kMinLogDegree,
-                                               kMaxLogDegree) -
-                           1);
-  if (slots)
-    passes.addPass(rotom::createAssignLayouts({slots}));
+  if (options.slots)
+    passes.addPass(rotom::createAssignLayouts({options.slots}));
   else
     passes.addPass(std::make_unique<SelectSlots>(getSelection(options)));
 }

@@ -3,9 +3,11 @@
 #include "fhelium/Runtime/Plan.h"
 #include "fhelium/Dialect/RNS/IR/RNS.h"
 #include "fhelium/Support/Entry.h"
+#include <atomic>
 #include <omp.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <thread>
 
 using namespace mlir;
 using namespace fhelium;
@@ -121,17 +123,25 @@ LogicalResult Plan::run(ArrayRef<Buffer> external, int threads) {
   if (!memory)
     return failure();
 
+  // A launch waits for the tasks before it, and not for the threads. Unlike a
+  // barrier, this costs nothing when one of them has lost its core.
+  std::atomic<size_t> next = 0, done = 0;
 #pragma omp parallel num_threads(threads) if (threads > 1)
   {
     int64_t firstScratchRow = arenaRows + omp_get_thread_num() * scratchRows;
     SmallVector<Buffer, 64> buffers{
         {memory, rowBytes}, {memory + firstScratchRow * rowBytes, rowBytes}};
     buffers.append(external.begin(), external.end());
-    for (size_t launch = 0; launch + 1 < launchBounds.size(); ++launch) {
-#pragma omp for schedule(dynamic)
-      for (size_t task = launchBounds[launch]; task < launchBounds[launch + 1];
-           ++task)
+    for (size_t end : llvm::drop_begin(launchBounds)) {
+      for (size_t task = next; task < end;) {
+        if (!next.compare_exchange_weak(task, task + 1))
+          continue;
         runTask(task, buffers);
+        ++done;
+        task = next;
+      }
+      while (done < end)
+        std::this_thread::yield();
     }
   }
 

@@ -51,3 +51,10 @@ double fhelium::countBits(llvm::ArrayRef<int64_t> primes) {
     bits += std::log2(prime);
   return bits;
 }
+
+int fhelium::countWholeBits(llvm::ArrayRef<int64_t> primes) {
+  int bits = 0;
+  for (int64_t prime : primes)
+    bits += llvm::bit_width(uint64_t(prime));
+  return bits;
+}

@@ -69,7 +69,8 @@ public:
     return decode(words, Form::Reduced);
   }
   Multiplier getMultiplier(Value words) override {
-    return {fromWords(words), {}};
+    Value w = fromWords(words);
+    return {w, times(w, inverse)};
   }
 
   Residue reduce(Residue x) override {
@@ -78,10 +79,10 @@ public:
 
   /// Three roundings, of 2^-53 each, stand between x * w / p and its estimate.
   Residue multiply(Residue x, Multiplier w) override {
-    Value high = arith::MulFOp::create(builder, x.value, w.value);
+    Value estimate = times(x.value, w.quotient), high = times(x.value, w.value);
     Value low = fma(x.value, w.value, negate(high));
     double bound = kReduced + x.bound * unit / 2 * 3 * 0x1p-53;
-    return {plus(removeMultiple(high), low), bound, bound < 1};
+    return {plus(removeMultiple(high, estimate), low), bound, bound < 1};
   }
 
   /// The high half starts at a number so large that the sum stays a multiple of
@@ -120,6 +121,7 @@ private:
                                      DenseElementsAttr::get(type, value));
   }
   Value plus(Value a, Value b) { return arith::AddFOp::create(builder, a, b); }
+  Value times(Value a, Value b) { return arith::MulFOp::create(builder, a, b); }
   Value negate(Value a) { return arith::NegFOp::create(builder, a); }
   Value fma(Value a, Value b, Value c) {
     return LLVM::FMAOp::create(builder, a, b, c);
@@ -129,10 +131,9 @@ private:
     return arith::SubFOp::create(builder, fromWords(biased), splat(kMagic));
   }
   /// x - round(x / p) * p, which is at most p / 2 + |x| / 2^52.
-  Value removeMultiple(Value x) {
-    Value quotient = LLVM::RoundEvenOp::create(
-        builder, arith::MulFOp::create(builder, x, inverse));
-    return fma(negate(quotient), prime, x);
+  Value removeMultiple(Value x) { return removeMultiple(x, times(x, inverse)); }
+  Value removeMultiple(Value x, Value quotient) {
+    return fma(negate(LLVM::RoundEvenOp::create(builder, quotient)), prime, x);
   }
 
   VectorType type;

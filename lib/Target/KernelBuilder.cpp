@@ -71,6 +71,10 @@ Value KernelBuilder::loadWords(Value pointer, int64_t offset) {
               offset ? advance(pointer, integer(offset)) : pointer);
 }
 
+void KernelBuilder::prefetch(Value pointer) {
+  LLVM::Prefetch::create(*this, pointer, /*rw=*/0, /*hint=*/3, /*cache=*/1);
+}
+
 void KernelBuilder::storeWords(Value value, Value pointer, int64_t offset) {
   LLVM::StoreOp::create(*this, value, advance(pointer, integer(offset)),
                         /*alignment=*/8);

@@ -33,6 +33,7 @@ public:
                       mlir::Type element = {});
   mlir::Value load(mlir::Type type, mlir::Value pointer);
   mlir::Value loadWords(mlir::Value pointer, int64_t offset = 0);
+  void prefetch(mlir::Value pointer);
   void storeWords(mlir::Value words, mlir::Value pointer, int64_t offset);
 
   /// Lane i of the result is lane `pick(i)` of `a` followed by `b`.

@@ -12,13 +12,10 @@
 using namespace mlir;
 using namespace fhelium;
 
-static int64_t tune(const char *name, int64_t value) {
-  const char *text = getenv(name);
-  return text ? atoi(text) : value;
-}
-
 /// log2 of the words that stay in L1 together with their twiddles.
 static constexpr int64_t kLogCachedWords = 11;
+/// The stages of a pass: eight vectors and their twiddles fill the registers.
+static constexpr int64_t kStages = 3;
 
 namespace {
 class NttGenerator {
@@ -68,13 +65,13 @@ NttGenerator::NttGenerator(const NttKernel &kernel, KernelBuilder &builder)
     finalFactor = arithmetic->getMultiplier(getWord(0));
     finalAddend = arithmetic->getConstant(getWord(1));
   }
-  int64_t last = tune("LAST", 3), most = tune("RADIX", 3);
-  int64_t outer = kernel.logDegree - llvm::Log2_64(builder.lanes) - last;
-  for (int64_t stage = 0, left = llvm::divideCeil(outer, most); left; --left) {
+  int64_t outer = kernel.logDegree - llvm::Log2_64(builder.lanes) - kStages;
+  for (int64_t stage = 0, left = llvm::divideCeil(outer, kStages); left;
+       --left) {
     passes.push_back({stage, (outer - stage) / left});
     stage += passes.back().stages;
   }
-  passes.push_back({outer, last});
+  passes.push_back({outer, kStages});
 }
 
 void NttGenerator::emitSubtree(size_t index, Value node) {
@@ -84,8 +81,7 @@ void NttGenerator::emitSubtree(size_t index, Value node) {
       body(builder.plus(builder.affine(node, count), child));
     });
   };
-  if (kernel.logDegree - passes[index].firstStage >
-      tune("CACHED", kLogCachedWords)) {
+  if (kernel.logDegree - passes[index].firstStage > kLogCachedWords) {
     if (!kernel.inverse)
       emitPass(index, node);
     forEachNode(index + 1, [&](Value child) { emitSubtree(index + 1, child); });

@@ -15,6 +15,9 @@ using namespace fhelium;
 /// Sums in flight: enough to hide a multiplier's latency, few enough for 16
 /// registers.
 static constexpr int64_t kAccumulators = 4;
+/// The hardware foresees neither permuted reads nor dozens of streams, so every
+/// limb is fetched this far ahead.
+static constexpr int64_t kPrefetchWords = 48, kLineWords = 8;
 
 namespace {
 class SumGenerator {
@@ -32,6 +35,8 @@ private:
   /// Where one vector of the tile is read from.
   struct Place {
     Value position, permutedBlock, laneOrder;
+    /// What to prefetch, for one vector in each cache line.
+    Value next, permutedNext;
   };
 
   Residue read(Value limb, SumKernel::Access access, Place place);
@@ -88,10 +93,14 @@ Residue SumGenerator::read(Value limb, SumKernel::Access access, Place place) {
     words = builder.broadcast(
         builder.load(builder.getI64Type(), builder.advance(limb, index)));
   } else if (access.permuted) {
+    if (place.permutedNext)
+      builder.prefetch(builder.advance(limb, place.permutedNext));
     words = builder.permute(
         builder.loadWords(builder.advance(limb, place.permutedBlock)),
         place.laneOrder);
   } else {
+    if (place.next)
+      builder.prefetch(builder.advance(limb, place.next));
     words = builder.loadWords(builder.advance(limb, place.position));
   }
   return arithmetic->decode(words, access.form);
@@ -122,16 +131,24 @@ void SumGenerator::emitTile(Value position) {
   SmallVector<Place> places(kAccumulators / results.size());
   for (auto [vector, place] : llvm::enumerate(places)) {
     place.position = builder.affine(position, 1, vector * builder.lanes);
+    if (vector * builder.lanes % kLineWords == 0)
+      place.next = builder.affine(place.position, 1, kPrefetchWords);
     if (!table)
       continue;
     Type i32 = builder.getI32Type();
-    Value entry = builder.advance(table, place.position, i32);
-    Value first = arith::ExtUIOp::create(builder, builder.getI64Type(),
-                                         builder.load(i32, entry));
-    place.permutedBlock =
-        arith::AndIOp::create(builder, first, builder.integer(-builder.lanes));
+    auto lookUp = [&](Value at) -> Value {
+      return arith::ExtUIOp::create(
+          builder, builder.getI64Type(),
+          builder.load(i32, builder.advance(table, at, i32)));
+    };
+    place.permutedBlock = arith::AndIOp::create(
+        builder, lookUp(place.position), builder.integer(-builder.lanes));
+    if (place.next)
+      place.permutedNext = lookUp(arith::AndIOp::create(
+          builder, place.next, builder.affine(degree, 1, -1)));
     place.laneOrder = builder.getLaneOrder(
-        builder.load(VectorType::get(builder.lanes, i32), entry));
+        builder.load(VectorType::get(builder.lanes, i32),
+                     builder.advance(table, place.position, i32)));
   }
 
   SmallVector<Value> sums;

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from fhelium import native
 from fhelium.errors import FheliumError
 from fhelium.mlir import ir
+from fhelium.tensors import to_real_tensor
 
 __all__ = ["Packing", "pack", "unpack"]
 
@@ -23,6 +24,8 @@ class Packing:
     """
 
     def __init__(self, layout: ir.Attribute | str, shape: Sequence[int]) -> None:
+        if not isinstance(layout, ir.Attribute) and not (isinstance(layout, str) and "rotom" in layout):
+            raise FheliumError(f"{layout!r} is not a #rotom.layout")
         context = native.create_context() if isinstance(layout, str) else layout.context
         with native.diagnosed(), ir.Location.unknown(context):
             attribute = ir.Attribute.parse(layout) if isinstance(layout, str) else layout
@@ -57,12 +60,15 @@ class Packing:
 
 def pack(tensor: torch.Tensor, layout: ir.Attribute | str) -> torch.Tensor:
     """The slots that hold `tensor` under `layout`, an attribute or its text: [ciphertexts, n]."""
+    tensor = to_real_tensor("the tensor to pack", tensor)
     return Packing(layout, tensor.shape).fill(tensor)
 
 
 def unpack(packed: torch.Tensor, layout: ir.Attribute | str, shape: Sequence[int]) -> torch.Tensor:
     """The tensor of `shape` that `pack` turned into `packed`."""
-    packing = Packing(layout, shape)
+    if not isinstance(shape, Sequence) or not all(isinstance(size, int) for size in shape):
+        raise FheliumError(f"a shape is a sequence of integers, not {shape!r}")
+    packing, packed = Packing(layout, shape), to_real_tensor("the packed tensor", packed)
     count = len(packing.table)
     if packed.shape != (count, packing.n):
         raise FheliumError(

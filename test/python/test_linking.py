@@ -1,5 +1,6 @@
 """Keys and live weights."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -87,6 +88,16 @@ def test_replacing_a_binding_needs_a_relink(model):
     run.compilation.material_bindings["2.bias"] = model[2].bias + 0.125
     assert_within(run(x), model(x))
     assert_within(Deployment(run.compilation)(x), model(x) + 0.125)
+
+
+def test_gains_reach_the_passes():
+    matrix = uniform(6, 30)
+    (gain,) = re.findall(
+        r"gain<rows = (.*), spectral = (.*?)>",
+        str(fhelium.build(lambda x: matrix @ x, uniform(30)).program.rotom),
+    )
+    assert float(gain[0]) == pytest.approx(matrix.abs().sum(1).max())
+    assert 1 <= float(gain[1]) / torch.linalg.matrix_norm(matrix, 2) < 1.11
 
 
 def test_missing_and_misshapen_bindings(model):

@@ -46,6 +46,8 @@ bool isNttPrime(int64_t value, int64_t degree);
 
 /// log2 of the product of `primes`.
 double countBits(llvm::ArrayRef<int64_t> primes);
+/// The sum of their bit lengths, which is what must fit the security table.
+int countWholeBits(llvm::ArrayRef<int64_t> primes);
 
 } // namespace fhelium
 

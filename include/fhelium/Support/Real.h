@@ -34,6 +34,14 @@ std::string formatBriefly(double value);
 template <>
 struct mlir::FieldParser<fhelium::Real> {
   static FailureOr<fhelium::Real> parse(AsmParser &parser) {
+    // `parseFloat` wants a point, which people leave out of whole numbers.
+    const char *text = parser.getCurrentLocation().getPointer();
+    if (!strchr(".eEx", text[strspn(text, "-0123456789")])) {
+      int64_t whole;
+      if (parser.parseInteger(whole))
+        return failure();
+      return fhelium::Real(whole);
+    }
     double value;
     if (parser.parseFloat(value))
       return failure();

@@ -138,9 +138,11 @@ Ciphertexts Lowering::lowerTransform(LinearTransformOp op,
   }
 
   Ciphertexts result(op.getType().getCount());
-  for (auto [step, sum] : llvm::zip_equal(llvm::make_first_range(giants), sums))
-    result[step.first] =
-        evaluator.add(result[step.first], evaluator.rotate(sum, step.second));
+  SmallVector<Step> steps = getGiantSteps(diagonals, baby);
+  for (size_t i = steps.size(); i--;) {
+    Parts &total = result[steps[i].first];
+    total = evaluator.rotate(evaluator.add(total, sums[i]), steps[i].second);
+  }
   for (Parts &parts : result)
     if (parts.empty())
       parts = evaluator.getZero(*op.getType().getLevel());

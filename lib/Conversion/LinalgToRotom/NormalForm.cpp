@@ -124,7 +124,9 @@ FailureOr<Value> NormalFormBuilder::applyElementwise(Operation *op,
     if (isSecret(operands[1]))
       return mlir::emitError(op->getLoc())
              << "division by a secret value is not supported";
-    if (getSplatValue(operands[1]) == 0.0)
+    DenseFPElementsAttr divisor;
+    if (matchPattern(operands[1], m_Constant(&divisor)) &&
+        llvm::any_of(divisor, [](const APFloat &x) { return x.isZero(); }))
       return mlir::emitError(op->getLoc()) << "division by zero";
     return multiply(
         operands[0],

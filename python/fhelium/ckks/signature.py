@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import torch
 
 from fhelium.ckks.parameters import Parameters
 from fhelium.ckks.sampling import SEED_BYTES
 from fhelium.errors import FheliumError
+from fhelium.tensors import to_doubles
 
 Results = torch.Tensor | tuple[torch.Tensor, ...]
 
@@ -107,31 +107,6 @@ class Signature:
             for value, port in zip(values, self.outputs, strict=True)
         )
         return results if self.returns_tuple else results[0]
-
-
-def to_real_tensor(name: str, value: object) -> torch.Tensor:
-    """A tensor, or a view of an array, that holds real numbers."""
-    try:
-        tensor = torch.as_tensor(value)
-    except (TypeError, ValueError, RuntimeError):
-        raise FheliumError(
-            f"{name} is a {type(value).__name__} that torch cannot view; pass a tensor"
-        ) from None
-    if tensor.is_complex() or tensor.layout != torch.strided or tensor.is_meta or tensor.is_quantized:
-        raise FheliumError(f"{name} must be a dense tensor of real numbers")
-    return tensor
-
-
-def to_doubles(name: str, value: object, shape: tuple[int, ...]) -> torch.Tensor:
-    """`value` in float64, once it is known to have `shape` and to be finite."""
-    if isinstance(value, np.ndarray):
-        value = value.copy()  # Torch takes neither negative strides nor read-only memory.
-    tensor = to_real_tensor(name, value).detach().to("cpu", torch.float64).resolve_neg()
-    if tensor.shape != shape:
-        raise FheliumError(f"{name} has shape {list(tensor.shape)}, but the program is for {list(shape)}")
-    if not np.isfinite(tensor.numpy()).all():
-        raise FheliumError(f"{name} holds NaN or infinity")
-    return tensor
 
 
 def check_range(name: str, tensor: torch.Tensor, low: float, high: float) -> None:

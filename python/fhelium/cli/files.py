@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from fhelium.ckks.signature import to_real_tensor
 from fhelium.errors import FheliumError
+from fhelium.tensors import to_real_tensor
 
 
 def load_model(path: Path) -> object:

@@ -26,7 +26,7 @@ class _Observer(Evaluator):
     def __init__(self, materials: Mapping[str, torch.Tensor], entry: ir.Operation) -> None:
         super().__init__(materials)
         self.magnitudes: dict[ir.Value, float] = defaultdict(float)
-        self.gains: dict[ir.Operation, tuple[float, float]] = {}
+        self.gains: dict[ir.Value, tuple[float, float]] = {}
         self._entry = entry
 
     def apply(self, op: ir.Operation, operands: Sequence[torch.Tensor]) -> torch.Tensor:
@@ -37,8 +37,8 @@ class _Observer(Evaluator):
             where = native.describe(op.location) or f"'{op.name}'"
             raise FheliumError(f"{where}: this gives NaN or infinity on the examples and weights")
         is_weighted = op.name == "rotom.linear" and len(operands) > 1
-        if is_weighted and op not in self.gains:
-            self.gains[op] = LinearMap(op).measure_gain(operands[1])
+        if is_weighted and op.result not in self.gains:
+            self.gains[op.result] = LinearMap(op).measure_gain(operands[1])
         is_sum = op.name in ("arith.addf", "arith.subf", "rotom.linear") and not is_weighted
         if is_sum and magnitude < _CANCELLED * _largest(operands[0]):
             return torch.zeros_like(result)
@@ -80,8 +80,8 @@ def write_facts(module: ir.Operation, materials: Mapping[str, torch.Tensor], sam
     with module.context:
         for op in native.operations(entry)[:-1]:
             op.attributes["material.magnitude"] = fact("magnitude<{}>", observer.magnitudes[op.result])
-            if op in observer.gains:
-                op.attributes["gain"] = fact("gain<rows = {}, spectral = {}>", *observer.gains[op])
+            if op.result in observer.gains:
+                op.attributes["gain"] = fact("gain<rows = {}, spectral = {}>", *observer.gains[op.result])
         arguments = [
             {
                 "secret.secret": ir.UnitAttr.get(),

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import torch
 
-from fhelium.ckks.signature import check_range, to_doubles
+from fhelium.ckks.signature import check_range
 from fhelium.errors import FheliumError
 from fhelium.frontend.source import SecretArgument
+from fhelium.tensors import to_doubles
 
 _SEEDED_SAMPLES = 4
 

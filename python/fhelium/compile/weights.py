@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import torch
 
 from fhelium import native
-from fhelium.ckks.signature import to_doubles, to_real_tensor
 from fhelium.errors import FheliumError
 from fhelium.mlir import ir
+from fhelium.tensors import to_doubles, to_real_tensor
 
 Shapes = Mapping[str, tuple[int, ...]]
 

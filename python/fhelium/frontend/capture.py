@@ -11,13 +11,13 @@ from torch.export.graph_signature import InputKind, OutputKind
 from torch.fx import Node
 
 from fhelium import native
-from fhelium.ckks.signature import to_real_tensor
 from fhelium.errors import FheliumError
 from fhelium.frontend import aten, linalg
 from fhelium.frontend.locations import RecordLines, locate
 from fhelium.frontend.source import Public, Secret, SecretArgument, Source, TensorType, unwrap
 from fhelium.mlir import ir
 from fhelium.mlir.dialects import func, material
+from fhelium.tensors import to_real_tensor
 
 # These read no tensor and draw no random numbers, so capture runs them.
 _FACTORIES = {"arange", "eye", "linspace", "logspace", "scalar_tensor"}

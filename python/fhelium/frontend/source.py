@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import torch
 
-from fhelium.ckks.signature import to_real_tensor
 from fhelium.errors import FheliumError
 from fhelium.mlir import ir
+from fhelium.tensors import to_real_tensor
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ func.func @clear_argument(%x: !t, %y: tensor<4xf64>) -> !t {
 
 !t = tensor<4xf64, #rotom.layout<n = 4, dims = [[0:4]]>>
 func.func @clear_result(%x: !t) -> f64 {
-  %0 = arith.constant 1.0 : f64
+  %0 = arith.constant {material.magnitude = #material.magnitude<1>} 1.0 : f64
   // expected-error @+1 {{f64 tensors with layouts, unlike 'f64'}}
   return %0 : f64
 }

@@ -98,8 +98,10 @@ NoiseModel::Demands NoiseModel::getDemands(int64_t logDegree) const {
   return demands;
 }
 
-double NoiseModel::getCoveringBits(const Result &result) {
-  return std::log2(result.headroom + result.allowed) + 2;
+double NoiseModel::getCoveringBits(const Result &result, bool generous) {
+  double largest =
+      generous ? result.headroom : std::min(result.headroom, 2 * result.bound);
+  return std::log2(largest + result.allowed) + 2;
 }
 
 double NoiseModel::getGuardingBits(const Result &result) {
@@ -113,7 +115,8 @@ PrecisionAttr NoiseModel::getPrecision(MLIRContext *context,
   double scale = std::log2(result.scale.getValue(chain));
   size_t limbs = 1;
   while (limbs < primes.size() &&
-         countBits(primes.take_front(limbs)) - scale < getCoveringBits(result))
+         countBits(primes.take_front(limbs)) - scale <
+             getCoveringBits(result, /*generous=*/true))
     ++limbs;
   double room = countBits(primes.take_front(limbs)) - scale;
 

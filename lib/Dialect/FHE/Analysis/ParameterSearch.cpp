@@ -76,7 +76,7 @@ public:
         secureBits(constraints.insecure ? kMaxPrimes * kMaxPrimeBits
                                         : getSecureBits(logDegree)) {}
 
-  std::optional<Chain> run(std::string &reason);
+  std::optional<Chain> run(bool generous, std::string &reason);
 
 private:
   Aim getAim(double spareBits) const;
@@ -93,9 +93,10 @@ private:
   int64_t logDegree;
   const Constraints &constraints;
   NoiseModel::Demands demands;
-  double secureBits;
+  int secureBits;
   DenseMap<int64_t, bool> primality;
 
+  bool isGenerous;
   std::optional<Chain> best;
   double bestSeconds = INFINITY, bestShare = INFINITY;
   /// Among the chains that failed, the least noise share.
@@ -147,9 +148,8 @@ std::optional<Chain> Search::buildChain(const Aim &aim) {
                   countBits(chain.getPrimes(result.level));
     double guarded = std::max(2 * kFullPrimeBits,
                               used + NoiseModel::getGuardingBits(result));
-    baseBits =
-        std::max(baseBits,
-                 std::min(used + NoiseModel::getCoveringBits(result), guarded));
+    double covered = used + NoiseModel::getCoveringBits(result, isGenerous);
+    baseBits = std::max(baseBits, std::min(covered, guarded));
   }
   SmallVector<int64_t> base;
   if (!(chain.levels[0] = pool.takeGroup(baseBits, true, base)))
@@ -186,7 +186,7 @@ void Search::fitScales(Chain &chain, const Aim &aim) const {
 }
 
 void Search::consider(const Chain &chain) {
-  double seconds = cost.estimateSeconds(chain);
+  double seconds = cost.estimatePrice(chain);
   if (seconds > bestSeconds * (1 + 1e-9))
     return;
   double share = noise.getNoiseShare(chain);
@@ -222,7 +222,7 @@ void Search::tryDigits(Chain &chain) {
 void Search::trySpecialPrimes(Chain chain) {
   if (!cost.switchesKeys() && constraints.pBits.empty())
     return consider(chain);
-  double room = secureBits - countBits(chain.q);
+  int room = secureBits - countWholeBits(chain.q);
   auto tryBits = [&](ArrayRef<double> sizes) {
     PrimePool pool(logDegree, primality);
     pool.exclude(chain.q);
@@ -230,27 +230,41 @@ void Search::trySpecialPrimes(Chain chain) {
     for (double bits : sizes)
       if (!pool.takeGroup(bits, false, chain.p))
         return;
-    if (countBits(chain.p) <= room &&
+    if (countWholeBits(chain.p) <= room &&
         chain.q.size() + chain.p.size() <= kMaxPrimes)
       tryDigits(chain);
   };
   if (!constraints.pBits.empty())
     return tryBits(SmallVector<double>(constraints.pBits));
-  for (size_t count = 1; count <= chain.q.size() + 1; ++count) {
-    double share = room / count;
-    tryBits(
-        SmallVector<double>(count, std::min<double>(share, kNarrowPrimeBits)));
-    if (share <= kNarrowPrimeBits)
-      break;
-    tryBits(SmallVector<double>(count, std::min<double>(share, kMaxPrimeBits)));
+  for (int count = 1; count <= int(chain.q.size()) + 1; ++count) {
+    for (int most : {kNarrowPrimeBits, kMaxPrimeBits}) {
+      SmallVector<double> sizes;
+      for (int i = 0; i < count; ++i)
+        sizes.push_back(std::min((room + i) / count, most));
+      tryBits(sizes);
+      if (room <= count * kNarrowPrimeBits)
+        return;
+    }
   }
 }
 
-std::optional<Chain> Search::run(std::string &reason) {
+std::optional<Chain> Search::run(bool generous, std::string &reason) {
+  isGenerous = generous;
+  best.reset();
+  bestSeconds = bestShare = leastShare = INFINITY;
   std::optional<Chain> fixed;
   if (!constraints.qBits.empty() && !(fixed = buildFixedChain())) {
     reason = "q_bits asks for primes that are too small, or too many, for this "
              "ring; use more bits for each, or fewer levels";
+    return std::nullopt;
+  }
+  PrimePool pool(logDegree, primality);
+  SmallVector<int64_t> special;
+  if (!llvm::all_of(constraints.pBits, [&](int64_t bits) {
+        return pool.takeGroup(bits, false, special);
+      })) {
+    reason =
+        "p_bits asks for primes that are too small, or too many, for this ring";
     return std::nullopt;
   }
   double leastBits = INFINITY;
@@ -262,8 +276,8 @@ std::optional<Chain> Search::run(std::string &reason) {
       break;
     if (fixed)
       fitScales(*chain, aim);
-    leastBits = std::min(leastBits, countBits(chain->q));
-    if (countBits(chain->q) > secureBits ||
+    leastBits = std::fmin(leastBits, countWholeBits(chain->q));
+    if (countWholeBits(chain->q) > secureBits ||
         !llvm::all_of(chain->scales,
                       [](double s) { return std::isnormal(s); }) ||
         !llvm::all_of(noise.getResults(), [&](const NoiseModel::Result &r) {
@@ -290,7 +304,7 @@ std::optional<Chain> Search::run(std::string &reason) {
                       "but 128-bit security allows {1} in all at log_n = "
                       "{2}; use a larger ring, a looser tolerance or fewer "
                       "levels",
-                      int(std::ceil(leastBits)), int(secureBits), logDegree);
+                      int(std::ceil(leastBits)), secureBits, logDegree);
   else if (!holdsResults)
     reason = "a result could overflow the primes that are left for it; widen "
              "the base in q_bits, add a level, or narrow the inputs' ranges";
@@ -305,5 +319,12 @@ std::optional<Chain>
 fhe::searchParameters(MLIRContext *context, const NoiseModel &noise,
                       const ProgramCost &cost, int64_t logDegree,
                       const Constraints &constraints, std::string &reason) {
-  return Search(context, noise, cost, logDegree, constraints).run(reason);
+  // Room for every weight to double is kept only where it costs no time.
+  Search search(context, noise, cost, logDegree, constraints);
+  std::optional<Chain> generous = search.run(/*generous=*/true, reason);
+  std::optional<Chain> tight = search.run(/*generous=*/false, reason);
+  if (generous && (!tight || cost.estimatePrice(*generous) <=
+                                 cost.estimatePrice(*tight) * (1 + 1e-9)))
+    return generous;
+  return tight;
 }

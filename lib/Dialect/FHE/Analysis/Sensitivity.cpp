@@ -39,7 +39,7 @@ struct Sensitivity {
 
 static double getPlainSize(Value plain) {
   std::optional<double> fact = material::getMagnitude(plain);
-  return fact ? *fact : material::getLeafBound(plain);
+  return fact ? *fact : material::getLeafBound(plain).value_or(INFINITY);
 }
 
 /// The row and spectral norms of `op`.
@@ -241,7 +241,7 @@ FailureOr<NoiseModel> NoiseModelBuilder::build(func::FuncOp entry,
   SmallVector<Operation *> ops;
   for (Value argument : block.getArguments())
     define(argument, {*getCiphertextType(argument).getLevel()},
-           Magnitude::fixed(material::getLeafBound(argument)));
+           Magnitude::fixed(*material::getLeafBound(argument)));
   for (Operation &op : block)
     if (op.getNumResults() == 1 && isCiphertext(op.getResult(0)) &&
         failed(visitForward(ops.emplace_back(&op))))

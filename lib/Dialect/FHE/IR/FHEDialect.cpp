@@ -43,6 +43,18 @@ void FHEDialect::initialize() {
   addInterfaces<CiphertextAliases>();
 }
 
+LogicalResult FHEDialect::verifyOperationAttribute(Operation *op,
+                                                   NamedAttribute attr) {
+  if ((attr.getName() == kParametersName &&
+       isa<ParametersAttr>(attr.getValue())) ||
+      (attr.getName() == kStatisticsName &&
+       isa<StatisticsAttr>(attr.getValue())))
+    return success();
+  return op->emitError()
+         << attr.getName()
+         << " is not known; write fhe.parameters = #fhe.parameters<...>";
+}
+
 LogicalResult
 CiphertextType::verify(function_ref<InFlightDiagnostic()> emitError,
                        int64_t count, int64_t slots, int64_t parts,
@@ -99,9 +111,9 @@ ParametersAttr::verify(function_ref<InFlightDiagnostic()> emitError,
         return !std::isfinite(scale) || scale <= 0;
       }))
     return emitError() << "each level needs a positive scale";
-  double bits = countBits(q) + countBits(p);
+  int bits = countWholeBits(q) + countWholeBits(p);
   if (!insecure && bits > getSecureBits(logN))
-    return emitError() << "a modulus of " << int(std::ceil(bits))
+    return emitError() << "a modulus of " << bits
                        << " bits is insecure at log_n = " << logN
                        << ", which allows " << getSecureBits(logN);
   return success();

@@ -195,7 +195,10 @@ struct PlaceLevels : fhe::impl::PlaceLevelsBase<PlaceLevels> {
     int64_t depth = 0;
     for (int64_t level : targets.values())
       depth = std::max(depth, level);
-    if (levels < 0 || std::max<int64_t>(depth + 1, levels) > kMaxPrimes)
+    if (levels < 0 || levels > kMaxPrimes)
+      return emitError(entry.getLoc()) << "a chain has 1 to " << kMaxPrimes
+                                       << " levels, not " << levels.getValue();
+    if (depth >= kMaxPrimes)
       return emitError(entry.getLoc())
              << "the program needs " << depth << " levels, and no chain has "
              << "more than " << kMaxPrimes - 1 << "; make it shallower";

@@ -51,7 +51,7 @@ struct SelectParameters : fhe::impl::SelectParametersBase<SelectParameters> {
       std::optional<Chain> chain = searchParameters(&getContext(), *noise, cost,
                                                     ring, constraints, reason);
       if (chain &&
-          (!best || cost.estimateSeconds(*chain) < cost.estimateSeconds(*best)))
+          (!best || cost.estimatePrice(*chain) < cost.estimatePrice(*best)))
         best = chain;
       else if (best)
         break;

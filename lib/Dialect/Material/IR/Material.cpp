@@ -104,9 +104,12 @@ void material::setMagnitude(Operation *op, double magnitude) {
       MagnitudeAttr::get(op->getContext(), std::fmin(magnitude, DBL_MAX)));
 }
 
-double material::getLeafBound(Value value) {
-  DenseFPElementsAttr constant;
-  if (matchPattern(value, m_Constant(&constant))) {
+std::optional<double> material::getLeafBound(Value value) {
+  if (matchPattern(value, m_Constant())) {
+    DenseFPElementsAttr constant;
+    if (!matchPattern(value, m_Constant(&constant)) ||
+        !constant.getElementType().isF64())
+      return std::nullopt;
     double bound = 0;
     for (APFloat element : constant) {
       bound = std::max(bound, std::abs(element.convertToDouble()));

@@ -8,6 +8,25 @@ using namespace mlir;
 using namespace fhelium;
 using namespace fhelium::rns;
 
+using Operands = SmallVectorImpl<OpAsmParser::UnresolvedOperand>;
+
+static ParseResult parseFactors(OpAsmParser &parser, Operands &lhs,
+                                Operands &rhs) {
+  if (parser.parseOperandList(lhs, OpAsmParser::Delimiter::Square) ||
+      parser.parseComma() ||
+      parser.parseOperandList(rhs, OpAsmParser::Delimiter::Square))
+    return failure();
+  if (lhs.size() != rhs.size())
+    return parser.emitError(parser.getNameLoc(),
+                            "needs two lists of the same, non-zero length");
+  return success();
+}
+
+static void printFactors(OpAsmPrinter &printer, Operation *, OperandRange lhs,
+                         OperandRange rhs) {
+  printer << '[' << lhs << "], [" << rhs << ']';
+}
+
 #define GET_OP_CLASSES
 #include "fhelium/Dialect/RNS/IR/RNSOps.cpp.inc"
 

@@ -12,10 +12,21 @@ using namespace fhelium::rotom;
 /// The absolute values of the elements of `tensor`, if it is a constant.
 static SmallVector<double> getConstantSizes(Value tensor) {
   DenseFPElementsAttr constant;
-  if (!matchPattern(tensor, m_Constant(&constant)))
+  if (!matchPattern(tensor, m_Constant(&constant)) ||
+      !constant.getElementType().isF64())
     return {};
   return llvm::map_to_vector(
       constant, [](APFloat x) { return std::abs(x.convertToDouble()); });
+}
+
+/// A lower bound on the absolute values in `tensor`.
+static double getLeastSize(Value tensor) {
+  if (SmallVector<double> sizes = getConstantSizes(tensor); !sizes.empty())
+    return *llvm::min_element(sizes);
+  Operation *op = tensor.getDefiningOp();
+  auto range = op ? op->getAttrOfType<material::RangeAttr>(material::kRangeName)
+                  : nullptr;
+  return range ? std::max({0., range.getLow().value, -range.getHigh()}) : 0;
 }
 
 LogicalResult rotom::inferMagnitude(Operation *op) {
@@ -25,18 +36,17 @@ LogicalResult rotom::inferMagnitude(Operation *op) {
     return *material::getMagnitude(op->getOperand(i));
   };
   double magnitude;
-  if (isa<arith::ConstantOp, material::MaterialRefOp>(op)) {
-    magnitude = material::getLeafBound(op->getResult(0));
+  std::optional<double> leaf = material::getLeafBound(op->getResult(0));
+  if (leaf && isa<arith::ConstantOp, material::MaterialRefOp>(op)) {
+    magnitude = *leaf;
   } else if (isa<arith::AddFOp, arith::SubFOp>(op)) {
     magnitude = operand(0) + operand(1);
   } else if (isa<arith::MulFOp>(op)) {
     magnitude = operand(0) * operand(1);
   } else if (auto linear = dyn_cast<LinearOp>(op)) {
     magnitude = operand(0) * getGain(linear).getRows();
-  } else if (isa<arith::DivFOp>(op) &&
-             matchPattern(op->getOperand(1), m_Constant())) {
-    magnitude =
-        operand(0) / *llvm::min_element(getConstantSizes(op->getOperand(1)));
+  } else if (isa<arith::DivFOp>(op) && getLeastSize(op->getOperand(1)) > 0) {
+    magnitude = operand(0) / getLeastSize(op->getOperand(1));
   } else {
     return emitError(op->getLoc())
            << "cannot bound the result of '" << op->getName()

@@ -132,14 +132,14 @@ SlotMap::Schedule SlotMap::chooseSchedule() const {
   // A level makes every earlier op dearer. Count it as a key switch.
   if (coefficients)
     fold += fhe::getRotateSumWork(2);
-  double fixed = estimateSeconds(fold, shape) * target.getNumCiphertexts();
+  double fixed = estimatePrice(fold, shape) * target.getNumCiphertexts();
 
   Schedule best{1, INFINITY};
   for (int64_t baby = 1; baby <= std::min(sourcePeriod, targetPeriod);
        baby *= 2) {
     fhe::Work work =
         fhe::getTransformWork(diagonals, baby, coefficients ? period : 0);
-    double seconds = fixed + estimateSeconds(work, shape);
+    double seconds = fixed + estimatePrice(work, shape);
     if (seconds < best.seconds)
       best = {baby, seconds};
   }

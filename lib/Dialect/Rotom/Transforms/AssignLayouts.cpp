@@ -8,7 +8,6 @@
 #include "fhelium/Support/Entry.h"
 #include "fhelium/Support/Modular.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -76,6 +75,12 @@ static bool fits(RankedTensorType type, LayoutAttr layout) {
          std::min<int64_t>(fhe::kMaxCount, 4 * kMaxElements / layout.getN());
 }
 
+static bool isPackable(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor && tensor.hasStaticShape() && tensor.getElementType().isF64() &&
+         multiplyUpTo(tensor.getShape(), kMaxElements).value_or(0) > 0;
+}
+
 static AxisOrder getRowMajorOrder(RankedTensorType type) {
   return llvm::to_vector(llvm::seq(type.getRank()));
 }
@@ -83,9 +88,7 @@ static AxisOrder getRowMajorOrder(RankedTensorType type) {
 LogicalResult LayoutSearch::formGroups() {
   SmallVector<Value> values(block.getArguments());
   for (BlockArgument argument : block.getArguments()) {
-    auto type = dyn_cast<RankedTensorType>(argument.getType());
-    if (!isSecretArgument(argument) || !type || !type.hasStaticShape() ||
-        !type.getElementType().isF64() || type.getNumElements() == 0)
+    if (!isSecretArgument(argument) || !isPackable(argument.getType()))
       return emitError(argument.getLoc())
              << "an argument is not a secret f64 tensor; run "
                 "--convert-linalg-to-rotom first";
@@ -156,7 +159,7 @@ double LayoutSearch::price(Group &group) {
   // Roughly, each value costs a key switch for each of its ciphertexts.
   double seconds =
       group.size * group.layout.getNumCiphertexts() *
-      estimateSeconds(fhe::getRotateSumWork(2), fhe::Shape::getTypical(n));
+      estimatePrice(fhe::getRotateSumWork(2), fhe::Shape::getTypical(n));
   for (LinearOp op : llvm::concat<LinearOp>(group.producers, group.consumers))
     seconds += price(op);
   return seconds;
@@ -230,7 +233,7 @@ struct AssignLayouts : rotom::impl::AssignLayoutsBase<AssignLayouts> {
              << "slots must be a power of two from 2 to "
              << (1 << (kMaxLogDegree - 1)) << ", not " << slots.getValue();
     for (Type type : entry.getResultTypes())
-      if (!isa<RankedTensorType>(type) || !getElementTypeOrSelf(type).isF64())
+      if (!isPackable(type))
         return emitError(entry.getLoc())
                << "a result is not an f64 tensor; run "
                   "--convert-linalg-to-rotom first";

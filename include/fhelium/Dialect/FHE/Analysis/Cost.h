@@ -19,6 +19,7 @@ struct Work {
   double products = 0;       ///< Pointwise products over Q.
   double wideProducts = 0;   ///< Pointwise products over QP.
   double plainWords = 0;     ///< Words of plaintext that are read, per limb.
+  double keys = 0;           ///< Distinct keys whose highest use is here.
 };
 
 /// The sizes that the time of those steps depends on.
@@ -29,15 +30,26 @@ struct Shape {
 
   int64_t logDegree, limbs, specialLimbs;
   llvm::SmallVector<int64_t> digits;
+  /// Of all limbs together.
+  int64_t bits;
   /// The share of limbs whose primes are wide.
   double wideShare;
 };
 
 /// Seconds on one thread.
 double estimateSeconds(const Work &work, const Shape &shape);
+/// What the searches minimise: those seconds, and one request's share of the
+/// time to make and send the keys.
+double estimatePrice(const Work &work, const Shape &shape);
 
 /// A `fhe.rotate_sum` runs in rounds. Each adds up this many hoisted rotations.
 llvm::SmallVector<int64_t> getRotateSumRounds(int64_t count);
+
+/// The giant steps of a transform, as (target, step) in ascending order. Each
+/// is the distance from the one before, as Horner's rule applies them, so
+/// evenly spaced ones share a key.
+llvm::SmallVector<std::pair<int64_t, int64_t>>
+getGiantSteps(llvm::ArrayRef<Diagonal> diagonals, int64_t baby);
 
 /// These two leave out the final ModDown, which their user may merge.
 Work getRotateSumWork(int64_t count);
@@ -52,6 +64,7 @@ public:
 
   bool switchesKeys() const { return rotations || relinearizations; }
   double estimateSeconds(const Chain &chain) const;
+  double estimatePrice(const Chain &chain) const;
   StatisticsAttr getStatistics(mlir::MLIRContext *context,
                                const Chain &chain) const;
 

@@ -72,9 +72,9 @@ public:
   PrecisionAttr getPrecision(mlir::MLIRContext *context, const Result &result,
                              const Chain &chain) const;
 
-  /// The bits that a modulus needs beyond a result's scale: to hold any value
-  /// with headroom, or else only to catch an overflow.
-  static double getCoveringBits(const Result &result);
+  /// The bits that a modulus needs beyond a result's scale: to hold twice its
+  /// bound (if `generous`, its headroom), or else only to catch an overflow.
+  static double getCoveringBits(const Result &result, bool generous);
   static double getGuardingBits(const Result &result);
 
 private:

@@ -17,6 +17,7 @@ def FHE_Dialect : Dialect {
   }];
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
   let dependentDialects = ["::fhelium::material::MaterialDialect"];
 }
 

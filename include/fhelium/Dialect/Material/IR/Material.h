@@ -29,7 +29,8 @@ void setMagnitude(mlir::Operation *op, double magnitude);
 
 /// Bounds a value that no op computes: by the elements of a constant, or else
 /// by the range of an argument or a material.
-double getLeafBound(mlir::Value value);
+/// A constant that is not dense f64 has none.
+std::optional<double> getLeafBound(mlir::Value value);
 
 /// Declares a material, ahead of `user`, under `name` or a fresh variant of it.
 DeclareOp declare(mlir::SymbolTable &symbols, mlir::Operation *user,

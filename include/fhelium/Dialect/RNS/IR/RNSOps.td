@@ -86,7 +86,7 @@ def RNS_DotOp : RNS_PolyOp<"dot",
   let summary = "Sum of products, accumulated without reduction";
   let arguments = (ins Variadic<RNS_Poly>:$lhs, Variadic<RNS_Poly>:$rhs);
   let assemblyFormat = [{
-    `[` $lhs `]` `,` `[` $rhs `]` attr-dict `:` qualified(type($result))
+    custom<Factors>($lhs, $rhs) attr-dict `:` qualified(type($result))
   }];
 }
 
