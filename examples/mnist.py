@@ -67,9 +67,8 @@ def main() -> None:
     encrypted, clear = torch.stack(scores), model(images)
     error, allowed = (encrypted - clear).abs().max().item(), compilation.report.allowed_errors[0]
     print(f"\n{compilation.report}\n")
-    print(
-        f"agreement       {(encrypted.argmax(1) == clear.argmax(1)).sum()} of {len(labels)} with the clear model"
-    )
+    agreeing = (encrypted.argmax(1) == clear.argmax(1)).sum()
+    print(f"agreement       {agreeing} of {len(labels)} with the clear model")
     print(f"accuracy        {(encrypted.argmax(1) == labels).float().mean():.1%}")
     print(f"largest error   {error:.2g}, in scores of up to {clear.abs().max():.3g}")
     print(f"time per image  {statistics.median(seconds) * 1e3:.1f} ms on {executable.threads} thread(s)")

@@ -74,7 +74,7 @@ def test_another_clients_key(square):
         other.decrypt(response)
     with pytest.raises(FheliumError, match="encrypted under the key of client"):
         square.executable(other.encrypt(x))
-    with pytest.raises(FheliumError, match="overflowed.*or the response is damaged"):
+    with pytest.raises(FheliumError, match=r"overflowed.*or the response is damaged"):
         other.decrypt(dataclasses.replace(response, key_id=other.key_id))
 
 
@@ -82,7 +82,7 @@ def test_requests_and_responses_are_told_apart(square):
     request = square.client.encrypt(torch.ones(8))
     with pytest.raises(FheliumError, match="expected a response from the executable, not a request"):
         square.client.decrypt(request)
-    with pytest.raises(FheliumError, match="expected a request from client.encrypt, not a Tensor"):
+    with pytest.raises(FheliumError, match=r"expected a request from client\.encrypt, not a Tensor"):
         square.executable(torch.ones(8))
     with pytest.raises(FheliumError, match="belongs to another program"):
         fhelium.build(lambda x: x + 1, torch.ones(8)).link()(request)
