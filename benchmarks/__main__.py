@@ -6,15 +6,12 @@ import os
 import subprocess
 import sys
 import tempfile
-
-from numpy._core._multiarray_umath import __cpu_features__
+from pathlib import Path
 
 from benchmarks.workloads import MODEL_SPEEDUP, PARAMETER_SETS, PERCEPTRONS
 
-HAS_IFMA = __cpu_features__.get("AVX512IFMA") and os.environ.get("FHELIUM_ISA", "host") in (
-    "host",
-    "avx512-ifma",
-)
+USES_FASTEST = os.environ.get("FHELIUM_ISA", "host") in ("host", "avx512-ifma")
+HAS_IFMA = USES_FASTEST and "avx512ifma" in Path("/proc/cpuinfo").read_text()
 # Go, which Orion runs on, reads its limit when the process starts.
 ONE_THREAD = {"GOMAXPROCS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "Agg"}
 # A peer at its fastest is less precise than we are, but must still be recognisably right.
