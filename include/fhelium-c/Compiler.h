@@ -18,6 +18,11 @@ MLIR_CAPI_EXPORTED int fheliumOptMain(int argc, char **argv);
 MLIR_CAPI_EXPORTED MlirAttribute fheliumAttributeGetFields(MlirAttribute attr);
 MLIR_CAPI_EXPORTED MlirAttribute fheliumTypeGetFields(MlirType type);
 
+/// The counts of the plan that converts between two packed tensor types, as a
+/// dictionary. Null if the conversion is unlowerable.
+MLIR_CAPI_EXPORTED MlirAttribute fheliumEstimateConversionCost(MlirType source,
+                                                               MlirType target);
+
 /// Receives an array that lives only during the call.
 typedef void (*FheliumIndicesCallback)(const int32_t *indices, intptr_t count,
                                        void *userData);

@@ -71,6 +71,9 @@ NB_MODULE(_site_initialize_0, m) {
   });
   m.def("type_fields",
         [](MlirType type) { return orNone(fheliumTypeGetFields(type)); });
+  m.def("conversion_cost", [](MlirType source, MlirType target) {
+    return orNone(fheliumEstimateConversionCost(source, target));
+  });
   m.def("slot_table",
         [](MlirType packed) { return collect(fheliumGetSlotTable, packed); });
   m.def("diagonal_terms",

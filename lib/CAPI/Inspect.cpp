@@ -3,7 +3,8 @@
 #include "fhelium-c/Compiler.h"
 #include "fhelium/Dialect/FHE/IR/FHE.h"
 #include "fhelium/Dialect/RNS/IR/RNS.h"
-#include "fhelium/Dialect/Rotom/Analysis/SlotMap.h"
+#include "fhelium/Dialect/Rotom/Analysis/ConversionPlan.h"
+#include "fhelium/Dialect/Rotom/Analysis/SlotTable.h"
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"
 #include "mlir/IR/Builders.h"
@@ -44,6 +45,16 @@ private:
 };
 } // namespace
 
+/// The size of each tensor axis, padding included.
+static SmallVector<int64_t> getExtents(rotom::LayoutAttr layout) {
+  int64_t rank = 0;
+  for (rotom::DimAttr piece : layout.getDims())
+    rank = std::clamp<int64_t>(piece.getAxis() + 1, rank, 256);
+  return llvm::map_to_vector(llvm::seq(rank), [&](int64_t axis) {
+    return layout.getAxisExtent(axis);
+  });
+}
+
 MlirAttribute fheliumAttributeGetFields(MlirAttribute wrapped) {
   Attribute attr = unwrap(wrapped);
   Fields fields(attr.getContext());
@@ -51,6 +62,7 @@ MlirAttribute fheliumAttributeGetFields(MlirAttribute wrapped) {
     return fields.add("low", range.getLow()).add("high", range.getHigh());
   if (auto layout = dyn_cast<rotom::LayoutAttr>(attr))
     return fields.add("n", layout.getN())
+        .add("extents", ArrayRef(getExtents(layout)))
         .add("rolls", layout.getRolls())
         .add("ciphertexts", layout.getNumCiphertexts())
         .add("period", layout.getPeriod());
@@ -76,6 +88,11 @@ MlirAttribute fheliumAttributeGetFields(MlirAttribute wrapped) {
         .add("ct_ct_multiplies", counts.getCtCtMultiplies())
         .add("ct_pt_multiplies", counts.getCtPtMultiplies())
         .add("estimated_seconds", counts.getEstimatedSeconds());
+  if (auto profile = dyn_cast<fhe::ProfileAttr>(attr))
+    return fields.add("ntt", profile.getNtt())
+        .add("term", profile.getTerm())
+        .add("sum", profile.getSum())
+        .add("stream", profile.getStream());
   if (auto twiddles = dyn_cast<rns::TwiddlesAttr>(attr))
     return fields
         .add("encoding", stringifyTwiddleEncoding(twiddles.getEncoding()))
@@ -97,14 +114,32 @@ MlirAttribute fheliumTypeGetFields(MlirType wrapped) {
       .add("scale", type.getScale());
 }
 
+MlirAttribute fheliumEstimateConversionCost(MlirType source, MlirType target) {
+  auto from = dyn_cast<RankedTensorType>(unwrap(source)),
+       to = dyn_cast<RankedTensorType>(unwrap(target));
+  std::optional<rotom::Cost> cost;
+  if (from && to)
+    cost = rotom::estimateConversionCost(
+        from, to, /*leftovers=*/false,
+        fhe::getBuiltInProfile(from.getContext()));
+  if (!cost)
+    return {nullptr};
+  return Fields(from.getContext())
+      .add("steps", cost->steps)
+      .add("fills", cost->fills)
+      .add("masks", cost->masks)
+      .add("rotations", int64_t(cost->work.keyProducts))
+      .add("levels", cost->levels);
+}
+
 MlirLogicalResult fheliumGetSlotTable(MlirType packed,
                                       FheliumIndicesCallback callback,
                                       void *userData) {
   rotom::LayoutAttr layout = rotom::getLayout(unwrap(packed));
   if (!layout)
     return wrap(failure());
-  std::vector<int32_t> table = rotom::getSlotTable(
-      layout, cast<ShapedType>(unwrap(packed)).getShape(), layout.getPeriod());
+  std::vector<int32_t> table =
+      rotom::getSlotTable(cast<RankedTensorType>(unwrap(packed)));
   callback(table.data(), table.size(), userData);
   return wrap(success());
 }
@@ -115,16 +150,17 @@ MlirLogicalResult fheliumGetDiagonalTerms(MlirOperation wrapped,
   auto op = dyn_cast<rotom::DiagonalsOp>(unwrap(wrapped));
   if (!op)
     return wrap(failure());
-  rotom::SlotMap map(op.getLinearMap());
-  int64_t shape[] = {int64_t(map.getDiagonals().size()), map.getPeriod()};
-  if (op.getType().getShape() != ArrayRef(shape) ||
+  rotom::SlotMap map(op.getLinearMap(), /*leftovers=*/false);
+  int64_t shape[] = {int64_t(map.countSteps()), map.getPeriod()};
+  if (!map.isLowerable() || op.getType().getShape() != ArrayRef(shape) ||
       !rotom::multiplyUpTo(shape, rotom::kMaxTerms))
     return wrap(failure());
   std::vector<int32_t> terms;
-  map.forEachCoefficient(op.getBaby(), [&](int64_t position, int32_t weight) {
-    terms.push_back(position);
-    terms.push_back(weight);
-  });
+  map.forEachCoefficient(fhe::Bsgs(op.getBaby(), op.getStride()),
+                         [&](int64_t position, int32_t weight) {
+                           terms.push_back(position);
+                           terms.push_back(weight);
+                         });
   callback(terms.data(), terms.size(), userData);
   return wrap(success());
 }

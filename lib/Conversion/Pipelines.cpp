@@ -6,13 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "fhelium/Conversion/Pipelines.h"
+#include "SelectSlots.h"
 #include "fhelium/Conversion/Passes.h"
-#include "fhelium/Dialect/FHE/IR/FHE.h"
-#include "fhelium/Dialect/FHE/Transforms/Passes.h"
 #include "fhelium/Dialect/RNS/Transforms/Passes.h"
-#include "fhelium/Dialect/Rotom/Transforms/Passes.h"
-#include "fhelium/Support/Entry.h"
-#include "fhelium/Support/Modular.h"
 #include "fhelium/Target/Kernels.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -35,6 +31,9 @@ struct Options : PassPipelineOptions<Options> {
                             llvm::cl::desc("Bits of fixed special primes")};
   Option<bool> insecure{*this, "insecure", llvm::cl::init(false),
                         llvm::cl::desc("Ignore the security table")};
+  Option<bool> remarks{
+      *this, "remarks", llvm::cl::init(false),
+      llvm::cl::desc("Say what each op costs, and why each layout won")};
   Option<std::string> isa{*this, "isa", llvm::cl::init("host"),
                           llvm::cl::desc("Instruction set of the kernels")};
 };
@@ -45,113 +44,19 @@ static fhe::SelectParametersOptions getSelection(const Options &options) {
           llvm::to_vector(options.pBits), options.insecure};
 }
 
-static void addRotomToFHE(OpPassManager &passes,
-                          const fhe::SelectParametersOptions &selection) {
-  passes.addPass(createConvertRotomToFHE());
-  passes.addPass(createCanonicalizerPass());
-  passes.addPass(createCSEPass());
-  passes.addPass(fhe::createPlaceLevels({int64_t(selection.qBits.size())}));
-  passes.addPass(fhe::createSelectParameters(selection));
-  passes.addPass(fhe::createAssignScales({selection.tolerance}));
-}
-
-namespace {
-/// Ring, layouts and depth depend on one another. This assigns layouts for each
-/// ring in turn, tries the rest of the way to parameters, and keeps the
-/// fastest.
-struct SelectSlots : PassWrapper<SelectSlots, OperationPass<ModuleOp>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SelectSlots)
-
-  explicit SelectSlots(fhe::SelectParametersOptions selection)
-      : selection(std::move(selection)) {}
-
-  StringRef getArgument() const override { return "fhelium-select-slots"; }
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    OpPassManager passes;
-    passes.addPass(rotom::createAssignLayouts());
-    addRotomToFHE(passes, selection);
-    passes.getDependentDialects(registry);
-  }
-
-  LogicalResult assignLayouts(ModuleOp module, int64_t logDegree) {
-    PassManager passes(&getContext());
-    passes.addPass(rotom::createAssignLayouts({int64_t(1) << (logDegree - 1)}));
-    return passes.run(module);
-  }
-
-  /// Gives `packed` its layouts, and returns its estimated time in that ring.
-  FailureOr<double> tryRing(ModuleOp packed, int64_t logDegree) {
-    if (failed(assignLayouts(packed, logDegree)))
-      return failure();
-    PassManager rest(&getContext());
-    fhe::SelectParametersOptions inRing = selection;
-    inRing.logDegree = logDegree;
-    addRotomToFHE(rest, inRing);
-    OwningOpRef<ModuleOp> lowered = packed.clone();
-    if (failed(rest.run(*lowered)))
-      return failure();
-    return double((*lowered)
-                      ->getAttrOfType<fhe::StatisticsAttr>(fhe::kStatisticsName)
-                      .getEstimatedSeconds());
-  }
-
-  LogicalResult select() {
-    if (int64_t ring = selection.logDegree) {
-      if (ring < kMinLogDegree || ring > kMaxLogDegree)
-        return emitError(getOperation().getLoc())
-               << "log_n must be from " << kMinLogDegree << " to "
-               << kMaxLogDegree << ", not " << ring;
-      return assignLayouts(getOperation(), ring);
-    }
-    OwningOpRef<ModuleOp> best;
-    double bestSeconds = INFINITY;
-    std::optional<Diagnostic> lastError;
-    {
-      ScopedDiagnosticHandler handler(&getContext(), [&](Diagnostic &error) {
-        lastError.emplace(std::move(error));
-      });
-      for (int64_t ring = fhe::kMinSecureLogDegree; ring <= kMaxLogDegree;
-           ++ring) {
-        OwningOpRef<ModuleOp> packed = getOperation().clone();
-        double seconds = tryRing(*packed, ring).value_or(INFINITY);
-        if (seconds < bestSeconds)
-          best = std::move(packed), bestSeconds = seconds;
-        else if (best)
-          break;
-      }
-    }
-    if (!best) {
-      getContext().getDiagEngine().emit(std::move(*lastError));
-      return failure();
-    }
-    getOperation().getBodyRegion().takeBody(best->getBodyRegion());
-    return success();
-  }
-
-  void runOnOperation() override {
-    if (failed(runAtStage(getOperation(), Stage::Tensor,
-                          [&](func::FuncOp) { return select(); })))
-      signalPassFailure();
-  }
-
-  fhe::SelectParametersOptions selection;
-};
-} // namespace
-
 static void buildNormalize(OpPassManager &passes) {
   passes.addPass(createConvertLinalgToRotom());
   passes.addPass(createCanonicalizerPass());
   passes.addPass(createCSEPass());
   passes.addPass(rotom::createFoldScalars());
+  passes.addPass(rotom::createComposeMaps());
+  passes.addPass(rotom::createFoldScalars());
 }
 
 static void buildToRotom(OpPassManager &passes, const Options &options) {
   buildNormalize(passes);
-  if (options.slots)
-    passes.addPass(rotom::createAssignLayouts({options.slots}));
-  else
-    passes.addPass(std::make_unique<SelectSlots>(getSelection(options)));
+  passes.addPass(createSelectSlots({options.slots, options.remarks},
+                                   getSelection(options)));
 }
 
 static void buildToFHE(OpPassManager &passes, const Options &options) {

@@ -12,6 +12,7 @@ from fhelium.mlir.passmanager import PassManager
 __all__ = [
     "argument_attributes",
     "clone",
+    "collect_remarks",
     "create_context",
     "describe",
     "diagnosed",
@@ -49,6 +50,11 @@ def describe(location: ir.Location) -> str:
     return f"{name}:{location.start_line}" if location.start_line else name
 
 
+def _spell(diagnostic: ir.Diagnostic) -> str:
+    where = describe(diagnostic.location)
+    return f"{where}: {diagnostic.message}" if where else diagnostic.message
+
+
 @contextmanager
 def diagnosed() -> Iterator[None]:
     """Turns the first error that MLIR reports into a `FheliumError`."""
@@ -57,9 +63,21 @@ def diagnosed() -> Iterator[None]:
     except ir.MLIRError as error:
         if not error.error_diagnostics:
             raise FheliumError(error.message) from None
-        first = error.error_diagnostics[0]
-        where = describe(first.location)
-        raise FheliumError(f"{where}: {first.message}" if where else first.message) from None
+        raise FheliumError(_spell(error.error_diagnostics[0])) from None
+
+
+@contextmanager
+def collect_remarks(context: ir.Context) -> Iterator[list[str]]:
+    remarks: list[str] = []
+
+    def handle(diagnostic: ir.Diagnostic) -> bool:
+        is_remark = diagnostic.severity == ir.DiagnosticSeverity.REMARK
+        if is_remark:
+            remarks.append(_spell(diagnostic))
+        return is_remark
+
+    with context.attach_diagnostic_handler(handle):
+        yield remarks
 
 
 def run_pipeline(module: ir.Operation, name: str, **options: object) -> None:

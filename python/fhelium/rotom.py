@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,9 +12,30 @@ from numpy.typing import NDArray
 from fhelium import native
 from fhelium.errors import FheliumError
 from fhelium.mlir import ir
+from fhelium.picture import Picture
 from fhelium.tensors import to_real_tensor
 
-__all__ = ["Packing", "pack", "unpack"]
+__all__ = ["ConversionCost", "Packing", "estimate_conversion_cost", "pack", "parse_layout", "show", "unpack"]
+
+
+def parse_layout(layout: object, context: ir.Context | None = None) -> ir.Attribute:
+    """`layout`, an attribute or its text, as an attribute of `context` or of any."""
+    # MLIR's parser cannot take a blank string.
+    if not isinstance(layout, ir.Attribute | str) or not str(layout).strip():
+        raise FheliumError(f"{layout!r} is not a #rotom.layout")
+    if isinstance(layout, str) or context not in (None, layout.context):
+        with native.diagnosed():
+            layout = ir.Attribute.parse(str(layout), context or native.create_context())
+    if "period" not in native.fields(layout):
+        raise FheliumError(f"{layout} is not a #rotom.layout")
+    return layout
+
+
+def _packed_type(layout: ir.Attribute, shape: Sequence[int]) -> ir.Type:
+    if not isinstance(shape, Sequence) or not all(isinstance(size, int) and size < 2**63 for size in shape):
+        raise FheliumError(f"a shape is a sequence of integers, not {shape!r}")
+    with native.diagnosed(), ir.Location.unknown(layout.context):
+        return ir.RankedTensorType.get(list(shape), ir.F64Type.get(), layout)
 
 
 class Packing:
@@ -24,15 +46,8 @@ class Packing:
     """
 
     def __init__(self, layout: ir.Attribute | str, shape: Sequence[int]) -> None:
-        if not isinstance(layout, ir.Attribute) and not (isinstance(layout, str) and "rotom" in layout):
-            raise FheliumError(f"{layout!r} is not a #rotom.layout")
-        context = native.create_context() if isinstance(layout, str) else layout.context
-        with native.diagnosed(), ir.Location.unknown(context):
-            attribute = ir.Attribute.parse(layout) if isinstance(layout, str) else layout
-            fields = native.fields(attribute)
-            if "period" not in fields:
-                raise FheliumError(f"{attribute} is not a #rotom.layout")
-            packed = ir.RankedTensorType.get(list(shape), ir.F64Type.get(), attribute)
+        attribute = parse_layout(layout)
+        fields, packed = native.fields(attribute), _packed_type(attribute, shape)
         self.n: int = fields["n"]
         self.shape = tuple(shape)
         self.table: NDArray[np.intp] = (
@@ -66,8 +81,6 @@ def pack(tensor: torch.Tensor, layout: ir.Attribute | str) -> torch.Tensor:
 
 def unpack(packed: torch.Tensor, layout: ir.Attribute | str, shape: Sequence[int]) -> torch.Tensor:
     """The tensor of `shape` that `pack` turned into `packed`."""
-    if not isinstance(shape, Sequence) or not all(isinstance(size, int) for size in shape):
-        raise FheliumError(f"a shape is a sequence of integers, not {shape!r}")
     packing, packed = Packing(layout, shape), to_real_tensor("the packed tensor", packed)
     count = len(packing.table)
     if packed.shape != (count, packing.n):
@@ -76,3 +89,31 @@ def unpack(packed: torch.Tensor, layout: ir.Attribute | str, shape: Sequence[int
             f"but the packed tensor has shape {list(packed.shape)}"
         )
     return packing.unpack(packed)
+
+
+def show(layout: ir.Attribute | str, shape: Sequence[int] | None = None) -> Picture:
+    """The slot table, for a terminal or a notebook. `shape` defaults to the largest that fits."""
+    attribute = parse_layout(layout)
+    packing = Packing(attribute, native.fields(attribute)["extents"] if shape is None else shape)
+    return Picture(str(attribute), packing.shape, packing.table, packing.n)
+
+
+@dataclass(frozen=True)
+class ConversionCost:
+    """A step is one shift from one ciphertext to another, and a fill one doubling of copies."""
+
+    steps: int
+    fills: int
+    masks: int
+    rotations: int
+    levels: int
+
+
+def estimate_conversion_cost(
+    source: ir.Attribute | str, target: ir.Attribute | str, shape: Sequence[int]
+) -> ConversionCost | None:
+    """What `rotom.convert_layout` emits between two layouts, or None if that is unlowerable."""
+    first = parse_layout(source)
+    types = (_packed_type(layout, shape) for layout in (first, parse_layout(target, first.context)))
+    counts = native.library.conversion_cost(*types)
+    return None if counts is None else ConversionCost(**{each.name: each.attr.value for each in counts})

@@ -112,12 +112,21 @@ Parts Evaluator::multiplyPlain(ArrayRef<Parts> ciphertexts,
   return result;
 }
 
-Parts Evaluator::multiply(const Parts &lhs, const Parts &rhs) {
-  Parts a = lower(lhs), b = lower(rhs);
-  auto dot = [&](ValueRange x, ValueRange y) -> Value {
-    return DotOp::create(builder, a[0].getType(), x, y);
-  };
-  return {dot(a[0], b[0]), dot({a[0], a[1]}, {b[1], b[0]}), dot(a[1], b[1])};
+Parts Evaluator::multiply(ArrayRef<Parts> lhs, ArrayRef<Parts> rhs) {
+  std::array<SmallVector<Value>, 3> left, right;
+  for (auto [x, y] : llvm::zip_equal(lhs, rhs)) {
+    Parts a = lower(x), b = lower(y);
+    for (size_t i : {0, 1}) {
+      for (size_t j : {0, 1}) {
+        left[i + j].push_back(a[i]);
+        right[i + j].push_back(b[j]);
+      }
+    }
+  }
+  Parts result;
+  for (auto [x, y] : llvm::zip_equal(left, right))
+    result.push_back(DotOp::create(builder, x[0].getType(), x, y));
+  return result;
 }
 
 //===----------------------------------------------------------------------===//

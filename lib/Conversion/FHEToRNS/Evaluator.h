@@ -40,7 +40,8 @@ public:
   /// The sum of `ciphertexts[i] * plaintexts[i]`.
   Parts multiplyPlain(llvm::ArrayRef<Parts> ciphertexts,
                       llvm::ArrayRef<mlir::Value> plaintexts);
-  Parts multiply(const Parts &lhs, const Parts &rhs);
+  /// The sum of `lhs[i] * rhs[i]`.
+  Parts multiply(llvm::ArrayRef<Parts> lhs, llvm::ArrayRef<Parts> rhs);
 
   Parts rotate(const Parts &input, int64_t step);
   Parts relinearize(const Parts &input);

@@ -43,6 +43,9 @@ private:
   Value load(Plaintexts plaintexts, int64_t row);
   Ciphertexts lower(Operation *op);
   Ciphertexts lowerTransform(LinearTransformOp op, const Ciphertexts &input);
+  Ciphertexts lowerDot(DotOp op);
+  /// Ops that need the same rotation of one value share it.
+  Parts rotate(Value value, int64_t index, int64_t step);
   Parts lowerRotateSum(RotateSumOp op, Parts sum);
   void outlinePublicOps(Block &old);
 
@@ -52,6 +55,7 @@ private:
   ImplicitLocOpBuilder builder;
   Evaluator evaluator;
   DenseMap<Value, Ciphertexts> lowered;
+  DenseMap<std::tuple<Value, int64_t, int64_t>, Parts> rotated;
   int64_t plaintextCount = 0;
 };
 } // namespace
@@ -100,21 +104,24 @@ Value Lowering::load(Plaintexts plaintexts, int64_t row) {
 Ciphertexts Lowering::lowerTransform(LinearTransformOp op,
                                      const Ciphertexts &input) {
   using Step = std::pair<int64_t, int64_t>; // A ciphertext and a rotation.
-  int64_t baby = op.getBaby();
+  Bsgs schedule = op.getSchedule();
+  int64_t slots = op.getType().getSlots();
   SmallVector<Diagonal> diagonals = op.getDiagonals();
   std::map<Step, Parts> babies;
   std::map<Step, SmallVector<size_t>> giants;
+  auto getBaby = [&](Diagonal diagonal) {
+    return Step(diagonal.source, schedule.getBabyStep(diagonal.shift, slots));
+  };
+  bool extended = false;
   for (auto [index, diagonal] : llvm::enumerate(diagonals)) {
-    babies[{diagonal.source, diagonal.shift % baby}];
-    giants[{diagonal.target, diagonal.shift / baby * baby}].push_back(index);
+    babies[getBaby(diagonal)];
+    extended |= getBaby(diagonal).second != 0;
+    giants[{diagonal.target, schedule.getGiantStep(diagonal.shift, slots)}]
+        .push_back(index);
   }
-  bool extended = llvm::any_of(
-      diagonals, [&](Diagonal diagonal) { return diagonal.shift % baby; });
-  for (auto &[step, rotated] : babies) {
-    const Parts &source = input[step.first];
-    rotated = evaluator.rotate(extended ? source : evaluator.lower(source),
-                               step.second);
-  }
+  for (auto &[step, parts] : babies)
+    parts = extended ? rotate(op.getInput(), step.first, step.second)
+                     : evaluator.lower(input[step.first]);
 
   Plaintexts coefficients;
   if (op.getCoefficients())
@@ -122,9 +129,8 @@ Ciphertexts Lowering::lowerTransform(LinearTransformOp op,
   // All inner sums come first, while the baby steps are in cache.
   SmallVector<Parts> sums;
   for (ArrayRef<size_t> terms : llvm::make_second_range(giants)) {
-    auto factors = llvm::map_to_vector(terms, [&](size_t index) {
-      return babies[{diagonals[index].source, diagonals[index].shift % baby}];
-    });
+    auto factors = llvm::map_to_vector(
+        terms, [&](size_t index) { return babies[getBaby(diagonals[index])]; });
     if (op.getCoefficients()) {
       sums.push_back(evaluator.multiplyPlain(
           factors, llvm::map_to_vector(terms, [&](size_t index) {
@@ -138,7 +144,7 @@ Ciphertexts Lowering::lowerTransform(LinearTransformOp op,
   }
 
   Ciphertexts result(op.getType().getCount());
-  SmallVector<Step> steps = getGiantSteps(diagonals, baby);
+  SmallVector<Step> steps = getGiantSteps(diagonals, schedule, slots);
   for (size_t i = steps.size(); i--;) {
     Parts &total = result[steps[i].first];
     total = evaluator.rotate(evaluator.add(total, sums[i]), steps[i].second);
@@ -149,15 +155,34 @@ Ciphertexts Lowering::lowerTransform(LinearTransformOp op,
   return result;
 }
 
+Parts Lowering::rotate(Value value, int64_t index, int64_t step) {
+  Parts &result = rotated[{value, index, step}];
+  if (result.empty())
+    result = evaluator.rotate(lowered.at(value)[index], step);
+  return result;
+}
+
 Parts Lowering::lowerRotateSum(RotateSumOp op, Parts sum) {
-  int64_t step = op.getStep();
-  for (int64_t size : getRotateSumRounds(op.getCount())) {
+  for (ArrayRef<int64_t> steps : getRotateSumRounds(op.getCount(), op.getStep(),
+                                                    op.getType().getSlots())) {
     Parts input = sum;
-    for (int64_t i = 1; i < size; ++i)
-      sum = evaluator.add(sum, evaluator.rotate(input, i * step));
-    step *= size;
+    for (int64_t step : steps)
+      sum = evaluator.add(sum, evaluator.rotate(input, step));
   }
   return sum;
+}
+
+Ciphertexts Lowering::lowerDot(DotOp op) {
+  SmallVector<std::array<Ciphertexts, 2>> factors(op.getType().getCount());
+  for (auto [target, lhs, rhs] : llvm::zip_equal(
+           op.getTargets(), op.getLhsSources(), op.getRhsSources())) {
+    factors[target][0].push_back(lowered.at(op.getLhs())[lhs]);
+    factors[target][1].push_back(lowered.at(op.getRhs())[rhs]);
+  }
+  Ciphertexts result;
+  for (auto &[lhs, rhs] : factors)
+    result.push_back(evaluator.multiply(lhs, rhs));
+  return result;
 }
 
 Ciphertexts Lowering::lower(Operation *op) {
@@ -168,6 +193,8 @@ Ciphertexts Lowering::lower(Operation *op) {
     zero.resize(type.getParts(), zero.front());
     return Ciphertexts(type.getCount(), zero);
   }
+  if (auto dot = dyn_cast<DotOp>(op))
+    return lowerDot(dot);
   Ciphertexts input = lowered.at(op->getOperand(0));
   if (auto transform = dyn_cast<LinearTransformOp>(op))
     return lowerTransform(transform, input);
@@ -203,8 +230,8 @@ Ciphertexts Lowering::lower(Operation *op) {
             .Case([&](UpscaleOp) {
               return evaluator.scale(x, getScaleRatio(op));
             })
-            .Case([&](RotateOp rotate) {
-              return evaluator.rotate(x, rotate.getLeftStep());
+            .Case([&](RotateOp rotation) {
+              return rotate(rotation.getInput(), index, rotation.getLeftStep());
             })
             .Case([&](RotateSumOp sum) { return lowerRotateSum(sum, x); })
             .Case([&](RelinearizeOp) { return evaluator.relinearize(x); })

@@ -59,6 +59,7 @@ public:
 private:
   FailureOr<Value> convert(Operation *op);
   FailureOr<Value> convertConstant(arith::ConstantOp op);
+  FailureOr<Value> convertMovement(Operation *op);
   FailureOr<Value> convertStructured(linalg::LinalgOp op);
   FailureOr<Value> evaluate(Value scalar, ArrayRef<View> views,
                             linalg::LinalgOp op, ArrayRef<int64_t> domain);
@@ -85,7 +86,8 @@ LogicalResult Normalizer::convertArguments() {
       return failure();
     if (rotom::isSecretArgument(argument)) {
       Value reshaped = argument;
-      while (reshaped.hasOneUse() && isReshape(*reshaped.user_begin()) &&
+      while (!rotom::getPinnedLayout(argument) && reshaped.hasOneUse() &&
+             isReshape(*reshaped.user_begin()) &&
              cast<ShapedType>(reshaped.user_begin()->getResultTypes()[0])
                  .hasStaticShape())
         reshaped = reshaped.user_begin()->getResult(0);
@@ -123,9 +125,10 @@ FailureOr<Value> Normalizer::convertConstant(arith::ConstantOp op) {
   Attribute attr = op.getValue();
   if (auto dense = dyn_cast<SplatElementsAttr>(attr))
     attr = dense.getSplatValue<Attribute>();
-  if (auto integer = dyn_cast<IntegerAttr>(attr)) {
+  if (auto integer = dyn_cast<IntegerAttr>(attr);
+      integer && integer.getValue().getBitWidth() <= 64) {
     // An exponent. `checkType` refuses other uses of integers.
-    values.push_back(integer.getValue().signedRoundToDouble());
+    values.push_back(integer.getValue().sextOrTrunc(64).signedRoundToDouble());
   } else if (failed(checkType(op.getType(), op.getLoc()))) {
     return failure();
   } else if (auto real = dyn_cast<FloatAttr>(attr)) {
@@ -243,7 +246,9 @@ FailureOr<Value> Normalizer::convertStructured(linalg::LinalgOp op) {
     weight = getView(product.getRhs());
     if (builder.isSecret(weight.tensor))
       std::swap(source, weight);
-    if (!weight.tensor || builder.isSecret(weight.tensor))
+    if (!source.tensor || !weight.tensor ||
+        (builder.isSecret(weight.tensor) &&
+         !builder.isMatmul(source, weight, domain, rank)))
       source = {};
   }
   if (!source.tensor) {
@@ -256,6 +261,58 @@ FailureOr<Value> Normalizer::convertStructured(linalg::LinalgOp op) {
   }
   return builder.add(builder.contract(source, weight, domain, rank),
                      lookup(init->get()));
+}
+
+/// Slices, pads and concatenations.
+FailureOr<Value> Normalizer::convertMovement(Operation *op) {
+  ArrayRef<int64_t> shape = getShape(op->getResult(0));
+  if (auto concat = dyn_cast<tensor::ConcatOp>(op)) {
+    Value zeros = builder.splat(shape, 0), total = zeros;
+    SmallVector<int64_t> offsets(shape.size());
+    for (Value part : concat.getInputs()) {
+      total = builder.add(total,
+                          builder.embed(lookup(part), offsets, shape, zeros));
+      offsets[concat.getDim()] += getShape(part)[concat.getDim()];
+    }
+    return total;
+  }
+  if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<IndexType>))
+    return emitError(op->getLoc())
+           << "offsets, sizes and strides must be static";
+  Value source = lookup(op->getOperand(0));
+  if (auto pad = dyn_cast<tensor::PadOp>(op)) {
+    Value filler = pad.getConstantPaddingValue();
+    if (!filler)
+      return emitError(op->getLoc())
+             << "every padded element must get the same value";
+    FailureOr<Value> value = mapping.contains(filler)
+                                 ? lookup(filler)
+                                 : convert(filler.getDefiningOp());
+    if (failed(value))
+      return failure();
+    return builder.embed(
+        source, pad.getStaticLow(), shape,
+        builder.gather(
+            {*value, AffineMap::get(shape.size(), 0, op->getContext())},
+            shape));
+  }
+  auto slice = cast<OffsetSizeAndStrideOpInterface>(op);
+  if (auto insert = dyn_cast<tensor::InsertSliceOp>(op)) {
+    if (!llvm::all_of(slice.getStaticStrides(),
+                      [](int64_t stride) { return stride == 1; }))
+      return emitError(op->getLoc())
+             << "an inserted slice must have strides of 1";
+    return builder.embed(builder.reshape(source, slice.getStaticSizes()),
+                         slice.getStaticOffsets(), shape,
+                         lookup(insert.getDest()));
+  }
+  SmallVector<AffineExpr> indices;
+  for (auto [axis, offset, stride] :
+       llvm::enumerate(slice.getStaticOffsets(), slice.getStaticStrides()))
+    indices.push_back(builder.getAffineDimExpr(axis) * stride + offset);
+  return builder.gather(
+      {source, AffineMap::get(indices.size(), 0, indices, op->getContext())},
+      slice.getStaticSizes());
 }
 
 FailureOr<Value> Normalizer::convert(Operation *op) {
@@ -280,19 +337,34 @@ FailureOr<Value> Normalizer::convert(Operation *op) {
       extract && extract.getTensor().getType().getNumElements() == 1)
     return mapping.lookup(extract.getTensor());
 
+  if (isa<tensor::ExtractSliceOp, tensor::InsertSliceOp, tensor::PadOp,
+          tensor::ConcatOp>(op))
+    return convertMovement(op);
+
   auto operands = llvm::map_to_vector(
       op->getOperands(), [&](Value operand) { return lookup(operand); });
   if (isa<tensor::SplatOp>(op))
     return builder.gather({operands[0], AffineMap::get(getShape(result).size(),
                                                        0, op->getContext())},
                           getShape(result));
-  if (isa<material::MaterialRefOp, rotom::LinearOp>(op)) {
+  if (isa<material::MaterialRefOp, rotom::LinearOp, rotom::MatmulOp,
+          rotom::PinOp>(op)) {
     if (!getElementTypeOrSelf(result).isF64())
       return emitError(op->getLoc()) << "declare a weight as an f64 tensor";
-    if (operands.size() == 2 && builder.isSecret(operands[1]))
+    if (auto matmul = dyn_cast<rotom::MatmulOp>(op)) {
+      View lhs{operands[0], matmul.getLhsMap()},
+          rhs{operands[1], matmul.getRhsMap()};
+      if (!builder.isSecret(lhs.tensor))
+        std::swap(lhs, rhs);
+      if (!builder.isSecret(rhs.tensor))
+        return builder.contract(lhs, rhs, matmul.getLinearMap().getDomain(),
+                                getShape(result).size());
+    } else if (operands.size() == 2 && builder.isSecret(operands[1])) {
       return emitError(op->getLoc()) << "a weight must be public";
+    }
     Operation *copy = builder.insert(op->clone());
     copy->setOperands(operands);
+    copy->removeAttr(rotom::kLayoutName);
     if (!operands.empty() && builder.isSecret(operands[0]))
       builder.markSecret(copy->getResult(0));
     return copy->getResult(0);
@@ -314,6 +386,9 @@ LogicalResult Normalizer::convertBody() {
       for (StringRef name : {material::kMagnitudeName, material::kRangeName})
         if (Attribute fact = op.getAttr(name))
           definition->setAttr(name, fact);
+    if (Attribute layout = op.getAttr(rotom::kLayoutName))
+      mapping.map(op.getResult(0),
+                  builder.pin(lookup(op.getResult(0)), layout));
   }
   Operation *terminator = entry.front().getTerminator();
   builder.setLoc(terminator->getLoc());
@@ -323,7 +398,10 @@ LogicalResult Normalizer::convertBody() {
   for (Value operand : terminator->getOperands()) {
     if (failed(checkType(operand.getType(), terminator->getLoc())))
       return failure();
-    results.push_back(mapping.lookup(operand));
+    Attribute layout = entry.removeResultAttr(
+        results.size(), builder.getStringAttr(rotom::kLayoutName));
+    results.push_back(layout ? builder.pin(lookup(operand), layout)
+                             : mapping.lookup(operand));
   }
   func::ReturnOp::create(builder, results);
   return success();

@@ -1,11 +1,12 @@
 //===- NormalForm.cpp - Building programs in normal form ------------------===//
 
 #include "NormalForm.h"
-#include "fhelium/Dialect/Rotom/IR/Rotom.h"
+#include "fhelium/Dialect/Rotom/IR/Alignment.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace fhelium;
@@ -90,22 +91,67 @@ Value NormalFormBuilder::reshape(Value tensor, ArrayRef<int64_t> shape) {
       {tensor, AffineMap::get(shape.size(), 0, indices, getContext())}, shape);
 }
 
+rotom::LinearMap NormalFormBuilder::getMap(View source, View weight,
+                                           ArrayRef<int64_t> domain,
+                                           size_t rank) {
+  return {getTensorType(getShape(source.tensor)),
+          getTensorType(domain.take_front(rank)),
+          source.map,
+          weight.tensor ? getTensorType(getShape(weight.tensor)) : nullptr,
+          weight.map,
+          llvm::to_vector(domain.drop_front(rank))};
+}
+
+bool NormalFormBuilder::isMatmul(View lhs, View rhs, ArrayRef<int64_t> domain,
+                                 size_t rank) {
+  return rotom::OperatorMap::get(getMap(lhs, rhs, domain, rank)).has_value();
+}
+
 Value NormalFormBuilder::contract(View source, View weight,
                                   ArrayRef<int64_t> domain, size_t rank) {
-  Value result = rotom::LinearOp::create(
-      *this, getTensorType(domain.take_front(rank)), source.tensor,
-      AffineMapAttr::get(source.map), weight.tensor,
-      weight.tensor ? AffineMapAttr::get(weight.map) : nullptr,
-      getDenseI64ArrayAttr(domain.drop_front(rank)), /*gain=*/nullptr);
+  rotom::LinearMap map = getMap(source, weight, domain, rank);
+  Value result =
+      isSecret(weight.tensor)
+          ? Value(rotom::createMatmul(*this, map, source.tensor, weight.tensor))
+          : Value(
+                rotom::createLinear(*this, map, source.tensor, weight.tensor));
   if (isSecret(source.tensor))
+    markSecret(result);
+  return result;
+}
+
+Value NormalFormBuilder::embed(Value tensor, ArrayRef<int64_t> offsets,
+                               ArrayRef<int64_t> shape, Value background) {
+  SmallVector<AffineExpr> indices;
+  for (auto [axis, offset] : llvm::enumerate(offsets))
+    indices.push_back(getAffineDimExpr(axis) - offset);
+  AffineMap map = AffineMap::get(shape.size(), 0, indices, getContext());
+  // An index outside the tensor reads zero.
+  auto place = [&](Value part) {
+    return contract({part, map}, {}, shape, shape.size());
+  };
+  if (getSplatValue(background) == 0.0)
+    return place(tensor);
+  Value outside = add(splat(shape, 1), place(splat(getShape(tensor), -1)));
+  return add(place(tensor), multiply(background, outside));
+}
+
+Value NormalFormBuilder::pin(Value tensor, Attribute layout) {
+  Value result = rotom::PinOp::create(*this, tensor.getType(), tensor,
+                                      cast<rotom::LayoutAttr>(layout));
+  if (isSecret(tensor))
     markSecret(result);
   return result;
 }
 
 FailureOr<Value> NormalFormBuilder::applyElementwise(Operation *op,
                                                      ValueRange operands) {
-  if (isa<arith::ExtFOp, arith::TruncFOp, arith::SIToFPOp>(op))
+  if (isa<arith::ExtFOp, arith::TruncFOp, arith::SIToFPOp>(op)) {
+    if (getElementTypeOrSelf(op->getResult(0)).getIntOrFloatBitWidth() < 32)
+      return mlir::emitError(op->getLoc())
+             << "rounding to fewer bits than f32 is not supported";
     return operands[0];
+  }
   if (isa<arith::AddFOp>(op))
     return add(operands[0], operands[1]);
   if (isa<arith::MulFOp>(op))

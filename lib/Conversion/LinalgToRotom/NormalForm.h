@@ -3,8 +3,7 @@
 #ifndef FHELIUM_LIB_CONVERSION_LINALGTOROTOM_NORMALFORM_H
 #define FHELIUM_LIB_CONVERSION_LINALGTOROTOM_NORMALFORM_H
 
-#include "mlir/IR/Builders.h"
-#include "mlir/IR/BuiltinTypes.h"
+#include "fhelium/Dialect/Rotom/IR/Rotom.h"
 
 namespace fhelium {
 
@@ -34,9 +33,18 @@ public:
   mlir::Value gather(View view, llvm::ArrayRef<int64_t> shape);
   mlir::Value reshape(mlir::Value tensor, llvm::ArrayRef<int64_t> shape);
   /// Sums `source`, times `weight` if it has a tensor, over the last axes of
-  /// `domain`, so that `rank` axes remain. At most `source` is secret.
+  /// `domain`, so that `rank` axes remain. If both are secret, the views must
+  /// make an operator map.
   mlir::Value contract(View source, View weight, llvm::ArrayRef<int64_t> domain,
                        size_t rank);
+
+  bool isMatmul(View lhs, View rhs, llvm::ArrayRef<int64_t> domain,
+                size_t rank);
+  /// A tensor of `shape` with `tensor` at `offsets`, and `background` around
+  /// it.
+  mlir::Value embed(mlir::Value tensor, llvm::ArrayRef<int64_t> offsets,
+                    llvm::ArrayRef<int64_t> shape, mlir::Value background);
+  mlir::Value pin(mlir::Value tensor, mlir::Attribute layout);
 
   /// Applies the scalar or elementwise `op` to whole tensors of one shape.
   /// Diagnoses an op that has no encrypted form.
@@ -46,6 +54,8 @@ public:
 private:
   template <typename Op>
   mlir::Value binary(mlir::Value lhs, mlir::Value rhs);
+  rotom::LinearMap getMap(View source, View weight,
+                          llvm::ArrayRef<int64_t> domain, size_t rank);
   mlir::Value power(mlir::Value base, int64_t exponent);
 
   llvm::DenseSet<mlir::Value> secrets;

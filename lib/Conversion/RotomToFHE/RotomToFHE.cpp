@@ -1,8 +1,10 @@
 //===- RotomToFHE.cpp - Lower packed tensors to ciphertexts ---------------===//
 
 #include "fhelium/Conversion/Passes.h"
+#include "fhelium/Dialect/Rotom/Analysis/ConversionPlan.h"
+#include "fhelium/Dialect/Rotom/Analysis/MatmulPlan.h"
 #include "fhelium/Dialect/Rotom/Analysis/Norms.h"
-#include "fhelium/Dialect/Rotom/Analysis/SlotMap.h"
+#include "fhelium/Dialect/Rotom/Analysis/SlotTable.h"
 #include "fhelium/Support/Entry.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IRMapping.h"
@@ -33,9 +35,7 @@ static fhe::CiphertextType convertType(Type packed, Location loc) {
 
 /// Whether every slot holds an element, so that none must stay zero.
 static bool isFull(RankedTensorType packed) {
-  LayoutAttr layout = getLayout(packed);
-  return !llvm::is_contained(
-      getSlotTable(layout, packed.getShape(), layout.getPeriod()), kEmptySlot);
+  return !llvm::is_contained(getSlotTable(packed), kEmptySlot);
 }
 
 namespace {
@@ -44,21 +44,34 @@ namespace {
 class Lowering {
 public:
   explicit Lowering(func::FuncOp entry)
-      : entry(entry), builder(entry.getLoc(), entry.getContext()) {}
+      : entry(entry), profile(fhe::getProfile(entry)),
+        builder(entry.getLoc(), entry.getContext()) {}
 
   LogicalResult run();
 
 private:
   FailureOr<Value> lower(Operation *op, fhe::CiphertextType type);
-  FailureOr<Value> lowerLinear(Value source, Value weight, const LinearMap &map,
+  Value emit(const SlotMap &map, fhe::Bsgs schedule, Value input, Value weight,
+             material::GainAttr gain);
+  FailureOr<Value> lowerLinear(Value input, Value weight, const LinearMap &map,
                                material::GainAttr gain,
-                               fhe::CiphertextType type);
+                               std::optional<fhe::Bsgs> schedule = {});
+  FailureOr<Value> lowerConversion(Operation *op);
+  FailureOr<Value> lowerSecretProduct(MatmulOp op);
+  FailureOr<Value> lowerElementwise(Operation *op, fhe::CiphertextType type);
   Value lowerPublicOperand(bool multiplies, Value ciphertext, PackOp pack);
+  Value getSlots(Value source, LayoutAttr layout, double magnitude);
+  Value clean(Value ciphertext, RankedTensorType packed);
+  /// Notes that `result` has leftovers if one of `inputs` does.
+  Value inherit(Value result, ValueRange inputs);
   Value getCiphertext(Value packed);
 
   func::FuncOp entry;
+  fhe::ProfileAttr profile;
   ImplicitLocOpBuilder builder;
   IRMapping mapping;
+  /// Ciphertexts whose gaps may hold partial sums, and not zeros.
+  DenseSet<Value> leftovers;
 };
 } // namespace
 
@@ -71,93 +84,182 @@ Value Lowering::getCiphertext(Value packed) {
   return lowerPublicOperand(/*multiplies=*/false, zero, pack);
 }
 
-Value Lowering::lowerPublicOperand(bool multiplies, Value ciphertext,
-                                   PackOp pack) {
-  Type type = ciphertext.getType();
-  APFloat number(0.0);
-  if (matchPattern(pack.getSource(), m_ConstantFloat(&number))) {
-    if (multiplies)
-      return fhe::MulScalarOp::create(builder, type, ciphertext, number);
-    if (number.isZero() || isFull(pack.getType()))
-      return fhe::AddScalarOp::create(builder, type, ciphertext, number);
-  }
-  LayoutAttr layout = getLayout(pack.getType());
+Value Lowering::inherit(Value result, ValueRange inputs) {
+  if (llvm::any_of(inputs,
+                   [&](Value input) { return leftovers.contains(input); }))
+    leftovers.insert(result);
+  return result;
+}
+
+Value Lowering::getSlots(Value source, LayoutAttr layout, double magnitude) {
   auto slots = SlotsOp::create(
       builder,
       RankedTensorType::get({layout.getNumCiphertexts(), layout.getPeriod()},
                             builder.getF64Type()),
-      pack.getSource(), layout);
-  material::setMagnitude(slots, *material::getMagnitude(pack.getSource()));
-  if (multiplies)
-    return fhe::MulPlainOp::create(builder, type, ciphertext, slots);
-  return fhe::AddPlainOp::create(builder, type, ciphertext, slots);
+      source, layout);
+  material::setMagnitude(slots, magnitude);
+  return slots;
 }
 
-FailureOr<Value> Lowering::lowerLinear(Value source, Value weight,
-                                       const LinearMap &map,
-                                       material::GainAttr gain,
-                                       fhe::CiphertextType type) {
-  SlotMap slotMap(map);
-  int64_t baby = slotMap.chooseSchedule().baby;
+Value Lowering::clean(Value ciphertext, RankedTensorType packed) {
+  if (!leftovers.contains(ciphertext))
+    return ciphertext;
+  Value ones = arith::ConstantOp::create(
+      builder, DenseElementsAttr::get(packed.dropEncoding(), 1.));
+  return fhe::MulPlainOp::create(builder, ciphertext.getType(), ciphertext,
+                                 getSlots(ones, getLayout(packed), 1));
+}
+
+Value Lowering::lowerPublicOperand(bool multiplies, Value ciphertext,
+                                   PackOp pack) {
+  Type type = ciphertext.getType();
+  APFloat number(0.0);
+  bool isNumber = matchPattern(pack.getSource(), m_ConstantFloat(&number));
+  // A fraction costs a level anyway, so as a plaintext it masks for free.
+  if (isNumber && multiplies &&
+      (number.isInteger() || !leftovers.contains(ciphertext)))
+    return inherit(fhe::MulScalarOp::create(builder, type, ciphertext, number),
+                   ciphertext);
+  if (isNumber && !multiplies && (number.isZero() || isFull(pack.getType())))
+    return inherit(fhe::AddScalarOp::create(builder, type, ciphertext, number),
+                   ciphertext);
+  Value slots = getSlots(pack.getSource(), getLayout(pack.getType()),
+                         *material::getMagnitude(pack.getSource()));
+  if (multiplies)
+    return fhe::MulPlainOp::create(builder, type, ciphertext, slots);
+  return inherit(fhe::AddPlainOp::create(builder, type, ciphertext, slots),
+                 ciphertext);
+}
+
+Value Lowering::emit(const SlotMap &slots, fhe::Bsgs schedule, Value input,
+                     Value weight, material::GainAttr gain) {
+  const LinearMap &map = slots.getMap();
+  fhe::CiphertextType type = convertType(map.result, builder.getLoc());
   SmallVector<int64_t> targets, sources, shifts;
-  for (fhe::Diagonal diagonal : slotMap.getDiagonals()) {
+  for (fhe::Diagonal diagonal : slots.getDiagonals(schedule)) {
     targets.push_back(diagonal.target);
     sources.push_back(diagonal.source);
     shifts.push_back(diagonal.shift);
   }
-
   Value coefficients;
-  if (slotMap.needsCoefficients()) {
-    int64_t shape[] = {int64_t(shifts.size()), slotMap.getPeriod()};
-    if (!multiplyUpTo(shape, kMaxTerms))
-      return builder.emitError()
-             << "this linear map needs " << shape[0] << " diagonals of "
-             << shape[1] << " slots, past the limit of " << kMaxTerms
-             << " in all; use a smaller batch or layer";
+  if (slots.needsCoefficients())
     coefficients = DiagonalsOp::create(
-        builder, RankedTensorType::get(shape, builder.getF64Type()), weight,
-        TypeAttr::get(map.source), TypeAttr::get(map.result),
-        AffineMapAttr::get(map.sourceMap),
-        weight ? AffineMapAttr::get(map.weightMap) : nullptr,
-        builder.getDenseI64ArrayAttr(map.reduction),
-        builder.getI64IntegerAttr(baby));
-  }
-  double fold = slotMap.getFoldCount();
+        builder,
+        RankedTensorType::get({int64_t(shifts.size()), slots.getPeriod()},
+                              builder.getF64Type()),
+        weight, map.source, map.result, map.sourceMap,
+        weight ? AffineMapAttr::get(map.weightMap) : nullptr, map.reduction,
+        schedule.baby, schedule.stride);
+
+  double copies = 1;
+  for (SlotMap::Fold fold : slots.getFolds())
+    copies *= fold.count;
   Value result = fhe::LinearTransformOp::create(
-      builder, type, getCiphertext(source), coefficients, targets, sources,
-      shifts, baby,
-      material::GainAttr::get(builder.getContext(), gain.getRows() / fold,
-                              gain.getSpectral() / std::sqrt(fold)));
-  if (fold > 1)
-    result = fhe::RotateSumOp::create(builder, type, result, uint64_t(fold),
-                                      slotMap.getFoldStep());
+      builder, type, input, coefficients, targets, sources, shifts,
+      schedule.baby, schedule.stride,
+      material::GainAttr::get(builder.getContext(), gain.getRows() / copies,
+                              gain.getSpectral() / std::sqrt(copies)));
+  for (SlotMap::Fold fold : slots.getFolds())
+    result =
+        fhe::RotateSumOp::create(builder, type, result, uint64_t(fold.count),
+                                 fold.step, fold.leavesLeftovers);
+  if (slots.leavesLeftovers())
+    leftovers.insert(result);
   return result;
+}
+
+static LogicalResult refuseAsTooLarge(ImplicitLocOpBuilder &builder) {
+  return builder.emitError() << "between these layouts, this needs more than "
+                             << SlotMap::kMaxSteps << " steps or " << kMaxTerms
+                             << " coefficients; use a smaller batch or layer";
+}
+
+FailureOr<Value> Lowering::lowerLinear(Value input, Value weight,
+                                       const LinearMap &map,
+                                       material::GainAttr gain,
+                                       std::optional<fhe::Bsgs> schedule) {
+  SlotMap slots(map, leftovers.contains(input));
+  if (!slots.isLowerable())
+    return refuseAsTooLarge(builder);
+  return emit(slots, schedule ? *schedule : slots.chooseSchedule(profile),
+              input, weight, getGain(map, weight, gain));
+}
+
+FailureOr<Value> Lowering::lowerConversion(Operation *op) {
+  Value result = getCiphertext(op->getOperand(0));
+  auto plan =
+      ConversionPlan::get(cast<RankedTensorType>(op->getOperand(0).getType()),
+                          cast<RankedTensorType>(op->getResult(0).getType()),
+                          leftovers.contains(result), profile);
+  if (!plan)
+    return refuseAsTooLarge(builder);
+  for (auto &[map, schedule] : plan->stages)
+    result = emit(map, schedule, result, {},
+                  material::GainAttr::get(op->getContext(), 1, 1));
+  return result;
+}
+
+FailureOr<Value> Lowering::lowerSecretProduct(MatmulOp op) {
+  OperatorMap space = *OperatorMap::get(op.getLinearMap());
+  auto plan = MatmulPlan::get(space, getLayout(op.getLhs().getType()),
+                              getLayout(op.getRhs().getType()));
+  if (!plan)
+    return refuseAsTooLarge(builder);
+  double unsummed = plan->partial.getShape().back();
+  auto getGain = [&](unsigned side) {
+    // By Schur's test, from the terms of a result and the uses of an element.
+    double terms = 1 / unsummed, uses = 1;
+    for (auto [loop, extent] : llvm::enumerate(space.extents)) {
+      terms *= space.isSummed(loop) ? extent : 1;
+      uses *= space.has(side, loop) ? 1 : extent;
+    }
+    return material::GainAttr::get(op.getContext(), terms,
+                                   std::sqrt(terms * uses));
+  };
+  Value lhs = getCiphertext(op.getLhs()), rhs = getCiphertext(op.getRhs());
+  Value products = fhe::DotOp::create(
+      builder, convertType(plan->partial, op.getLoc()), lhs, rhs, plan->targets,
+      plan->lhsSources, plan->rhsSources, getGain(0), getGain(1));
+  return lowerLinear(
+      inherit(products, {lhs, rhs}), {},
+      plan->getReduction(getLayout(op.getType())),
+      material::GainAttr::get(op.getContext(), unsummed, std::sqrt(unsummed)));
+}
+
+FailureOr<Value> Lowering::lowerElementwise(Operation *op,
+                                            fhe::CiphertextType type) {
+  if (!isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op))
+    return builder.emitError()
+           << "'" << op->getName() << "' cannot work on packed tensors";
+  Value lhs = op->getOperand(0), rhs = op->getOperand(1);
+  bool subtracts = isa<arith::SubFOp>(op), multiplies = isa<arith::MulFOp>(op);
+  if (lhs.getDefiningOp<PackOp>() && !subtracts)
+    std::swap(lhs, rhs);
+  lhs = getCiphertext(lhs);
+  if (auto pack = rhs.getDefiningOp<PackOp>(); pack && !subtracts)
+    return lowerPublicOperand(multiplies, lhs, pack);
+  rhs = getCiphertext(rhs);
+  return inherit(subtracts ? Value(fhe::SubOp::create(builder, type, lhs, rhs))
+                 : multiplies
+                     ? Value(fhe::MulOp::create(builder, type, lhs, rhs))
+                     : Value(fhe::AddOp::create(builder, type, lhs, rhs)),
+                 {lhs, rhs});
 }
 
 FailureOr<Value> Lowering::lower(Operation *op, fhe::CiphertextType type) {
   if (auto linear = dyn_cast<LinearOp>(op))
-    return lowerLinear(linear.getSource(), linear.getWeight(),
-                       linear.getLinearMap(), getGain(linear), type);
-  if (auto convert = dyn_cast<ConvertLayoutOp>(op))
-    return lowerLinear(convert.getSource(), {}, convert.getLinearMap(),
-                       material::GainAttr::get(op->getContext(), 1, 1), type);
-  if (!isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op))
-    return builder.emitError()
-           << "'" << op->getName() << "' cannot work on packed tensors";
-
-  Value lhs = op->getOperand(0), rhs = op->getOperand(1);
-  if (isa<arith::SubFOp>(op))
-    return Value(fhe::SubOp::create(builder, type, getCiphertext(lhs),
-                                    getCiphertext(rhs)));
-  if (lhs.getDefiningOp<PackOp>())
-    std::swap(lhs, rhs);
-  bool multiplies = isa<arith::MulFOp>(op);
-  Value left = getCiphertext(lhs);
-  if (auto pack = rhs.getDefiningOp<PackOp>())
-    return lowerPublicOperand(multiplies, left, pack);
-  if (multiplies)
-    return Value(fhe::MulOp::create(builder, type, left, getCiphertext(rhs)));
-  return Value(fhe::AddOp::create(builder, type, left, getCiphertext(rhs)));
+    return lowerLinear(getCiphertext(linear.getSource()), linear.getWeight(),
+                       linear.getLinearMap(), linear.getGainAttr());
+  if (isa<ConvertLayoutOp, ApplyRollOp>(op))
+    return lowerConversion(op);
+  auto matmul = dyn_cast<MatmulOp>(op);
+  if (!matmul)
+    return lowerElementwise(op, type);
+  if (matmul.getCompute())
+    return lowerSecretProduct(matmul);
+  return lowerLinear(getCiphertext(matmul.getLhs()), matmul.getRhs(),
+                     matmul.getLinearMap(), matmul.getGainAttr(),
+                     fhe::Bsgs(*matmul.getBsgsBaby(), matmul.getBsgsStride()));
 }
 
 LogicalResult Lowering::run() {
@@ -195,7 +297,8 @@ LogicalResult Lowering::run() {
     FailureOr<Value> result = lower(&op, type);
     if (failed(result))
       return failure();
-    if (auto magnitude = material::getMagnitude(op.getResult(0)))
+    if (auto magnitude = material::getMagnitude(op.getResult(0));
+        magnitude && result->getDefiningOp())
       material::setMagnitude(result->getDefiningOp(), *magnitude);
     mapping.map(op.getResult(0), *result);
   }
@@ -207,7 +310,9 @@ LogicalResult Lowering::run() {
       return failure();
     entry.setResultAttr(result.getOperandNumber(), fhe::kTensorName,
                         TypeAttr::get(packed));
-    result.set(getCiphertext(result.get()));
+    // A value that leaves the program matches its layout.
+    result.set(
+        clean(getCiphertext(result.get()), cast<RankedTensorType>(packed)));
   }
   for (Operation *op : llvm::reverse(replaced))
     op->erase();

@@ -15,7 +15,8 @@ _MOST_IDLE = 4
 
 
 def _reserve(rows: int, words: int) -> Rows:
-    return np.empty(rows * (words + _PADDING_WORDS) + _LINE_WORDS, np.int64)
+    # Saving a Tensor saves its padding too, which must not be stale secrets.
+    return np.zeros(rows * (words + _PADDING_WORDS) + _LINE_WORDS, np.int64)
 
 
 def _arrange(block: Rows, rows: int, words: int) -> Rows:
@@ -25,7 +26,7 @@ def _arrange(block: Rows, rows: int, words: int) -> Rows:
 
 
 def allocate(rows: int, words: int) -> Rows:
-    """Uninitialised rows, each aligned to a cache line."""
+    """Rows of zeros, each aligned to a cache line."""
     return _arrange(_reserve(rows, words), rows, words)
 
 

@@ -99,6 +99,8 @@ class LaunchPlan:
         threads: int = 1,
     ) -> Sequence[Rows]:
         """The program's results. `bound` comes from `bind`, and `out` supplies their memory."""
+        if len(inputs) != len(self._input_shapes):
+            raise FheliumError(f"the program takes {len(self._input_shapes)} input(s), not {len(inputs)}")
         for rows, shape in zip(inputs, self._input_shapes, strict=True):
             check_rows("an input", rows, shape)
         if out is None:

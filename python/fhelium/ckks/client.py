@@ -74,6 +74,8 @@ class _Decryptor:
                 f"{name} overflowed what its ciphertext can hold ({port.limit:.3g}), or the response is "
                 "damaged; if such inputs are expected, include them in `calibration` and build again"
             )
+        if largest > torch.finfo(port.dtype).max:
+            raise FheliumError(f"{name} is too large for {port.dtype}; build with a wider dtype")
         values = np.rint(slots.take(self._packing.homes) / self._step) * self._step + 0.0
         return torch.from_numpy(values)
 

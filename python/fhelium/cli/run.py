@@ -28,6 +28,10 @@ def register(parser: argparse.ArgumentParser) -> None:
         "--tolerance", type=float, default=1e-3, help="largest error, relative to each result (default: 1e-3)"
     )
     parser.add_argument("--threads", type=int, help="threads that evaluate (default: as torch)")
+    parser.add_argument("--target", default="cpu", help="'cpu', or a profile from 'fhelium tune'")
+    parser.add_argument(
+        "--remarks", action="store_true", help="say what each op costs, and why each layout won"
+    )
     parser.set_defaults(execute=execute)
 
 
@@ -45,7 +49,11 @@ def _as_tuple(results: Results) -> tuple[torch.Tensor, ...]:
 def execute(options: argparse.Namespace) -> None:
     tensors = [load_tensor(path) for path in options.inputs]
     with _timed("build"):
-        compilation = build(load_model(options.model), *tensors, tolerance=options.tolerance)
+        compilation = build(
+            load_model(options.model), *tensors, tolerance=options.tolerance, target=options.target
+        )
+    if options.remarks:
+        print(*compilation.remarks, sep="\n")
     print(compilation.report, flush=True)
     secrets = [tensors[port.position] for port in compilation.signature.inputs]
     with _timed("make keys"):

@@ -22,13 +22,14 @@ class Compilation:
     """A program with its parameters chosen. It holds no key, and nothing is encoded yet.
 
     `material_bindings` maps each symbol to the live Tensor that it stands for. `signature` is all that
-    a client needs.
+    a client needs. `remarks` say what each op costs, and why each layout won.
     """
 
     program: Program = field(repr=False)
     material_bindings: dict[str, torch.Tensor] = field(repr=False)
     signature: Signature = field(repr=False)
     report: Report
+    remarks: tuple[str, ...] = field(repr=False)
     _budget: Budget = field(repr=False)
 
     def link(
@@ -53,7 +54,7 @@ class Compilation:
         return self._run_clear(self.program.simulate, secret_inputs)
 
     def reference(self, *secret_inputs: object) -> Results:
-        """Runs the tensor program in the clear, in float64. This is what the tolerance refers to."""
+        """What the tolerance refers to: the tensor program in the clear, computed in float64."""
         return self._run_clear(self.program.evaluate, secret_inputs)
 
     def _run_clear(self, run: Callable[..., list[torch.Tensor]], inputs: tuple[object, ...]) -> Results:

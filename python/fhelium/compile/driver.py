@@ -2,6 +2,7 @@
 
 import dataclasses
 import numbers
+import os
 from collections.abc import Iterable
 
 from fhelium import native
@@ -9,6 +10,7 @@ from fhelium.ckks.parameters import CkksConfig
 from fhelium.compile.budget import Budget, check_dtype
 from fhelium.compile.compilation import Compilation
 from fhelium.compile.facts import write_facts
+from fhelium.compile.profile import read_target
 from fhelium.compile.program import Program
 from fhelium.compile.report import make_report
 from fhelium.compile.samples import gather_samples
@@ -19,7 +21,7 @@ from fhelium.frontend import read_source
 _MOST_SLOTS = 1 << 16
 
 
-def _check_options(tolerance: object, slots: object, config: object, target: object) -> None:
+def _check_options(tolerance: object, slots: object, config: object) -> None:
     if not isinstance(tolerance, numbers.Real) or not 0 < float(tolerance) < 1:
         raise FheliumError(f"the tolerance must lie between 0 and 1, not be {tolerance!r}")
     if slots is not None and not (
@@ -28,8 +30,6 @@ def _check_options(tolerance: object, slots: object, config: object, target: obj
         raise FheliumError(f"slots must be a power of two from 2 to {_MOST_SLOTS}, not {slots!r}")
     if not isinstance(config, CkksConfig | None):
         raise FheliumError(f"config must be a fhelium.CkksConfig, not a {type(config).__name__}")
-    if target != "cpu":
-        raise FheliumError(f"target {target!r} is not supported; the cost model knows 'cpu'")
 
 
 def build(
@@ -39,7 +39,7 @@ def build(
     calibration: Iterable[object] | None = None,
     slots: int | None = None,
     config: CkksConfig | None = None,
-    target: str = "cpu",
+    target: str | os.PathLike[str] = "cpu",
 ) -> Compilation:
     """Compiles a torch module, a function, or the `.mlir` or `.mlirbc` file at a path.
 
@@ -51,9 +51,10 @@ def build(
         calibration: More inputs, each a tuple of the secret arguments.
         slots: Fixes the number of slots in the layouts. The ring may be larger.
         config: Fixes the ring and the chain.
-        target: Steers the cost model.
+        target: Steers the cost model: "cpu", or the file of a profile from `fhelium tune`.
     """
-    _check_options(tolerance, slots, config, target)
+    _check_options(tolerance, slots, config)
+    profile = read_target(target)
     tolerance = float(tolerance)
     read = read_source(source, examples)
     for index, result in enumerate(read.results):
@@ -64,9 +65,13 @@ def build(
     weights = Reading(find_weights(read.module), read.bindings)
     write_facts(read.module, weights.values, samples)
     options = {"tolerance": tolerance, "slots": slots, **(dataclasses.asdict(config) if config else {})}
-    native.run_pipeline(read.module, "fhelium-to-rotom", **options)
+    if profile:
+        profile.attach(read.module)
+    with native.collect_remarks(read.module.context) as remarks:
+        native.run_pipeline(read.module, "fhelium-to-rotom", remarks=True, **options)
 
     program = Program(read.module, **options)
     signature = program.read_signature(read)
     budget = Budget(tolerance, samples, weights)
-    return Compilation(program, read.bindings, signature, make_report(program, signature, tolerance), budget)
+    report = make_report(program, signature, tolerance)
+    return Compilation(program, read.bindings, signature, report, (*remarks,), budget)

@@ -58,11 +58,13 @@ def _linear_transform(
     op: ir.Operation, x: torch.Tensor, coefficients: torch.Tensor | None = None
 ) -> torch.Tensor:
     baby = op.attributes["baby"].value
+    stride = op.attributes["stride"].value if "stride" in op.attributes else 1
     terms = zip(*(op.attributes[name] for name in ("targets", "sources", "shifts")), strict=True)
     sums: dict[tuple[int, int], torch.Tensor | int] = defaultdict(int)
     for index, (target, source, shift) in enumerate(terms):
-        term = x[:, source].roll(-(shift % baby), -1)
-        sums[target, shift - shift % baby] += (
+        step = shift * pow(stride, -1, baby) % baby * stride
+        term = x[:, source].roll(-step, -1)
+        sums[target, shift - step] += (
             term if coefficients is None else term * _fill(coefficients[:, index], x)
         )
     result = _zero(op).repeat(len(x), 1, 1)
@@ -71,10 +73,20 @@ def _linear_transform(
     return result
 
 
+def _dot(op: ir.Operation, lhs: torch.Tensor, rhs: torch.Tensor) -> torch.Tensor:
+    result = _zero(op).repeat(max(len(lhs), len(rhs)), 1, 1)
+    for target, a, b in zip(
+        *(op.attributes[name] for name in ("targets", "lhs_sources", "rhs_sources")), strict=True
+    ):
+        result[:, target].addcmul_(lhs[:, a], rhs[:, b])
+    return result
+
+
 _RULES: dict[str, Rule] = {
     "arith.constant": _constant,
     "arith.divf": lambda op, a, b: a / b,
-    "rotom.linear": lambda op, *operands: LinearMap(op)(*operands),
+    **dict.fromkeys(("rotom.linear", "rotom.matmul"), lambda op, *operands: LinearMap(op)(*operands)),
+    "fhe.dot": _dot,
     "rotom.slots": _slots,
     "rotom.diagonals": _diagonals,
     "fhe.zero": _zero,
@@ -88,10 +100,8 @@ _RULES: dict[str, Rule] = {
     **dict.fromkeys(("arith.addf", "fhe.add"), lambda op, a, b: a + b),
     **dict.fromkeys(("arith.subf", "fhe.sub"), lambda op, a, b: a - b),
     **dict.fromkeys(("arith.mulf", "fhe.mul"), lambda op, a, b: a * b),
-    **dict.fromkeys(
-        ("rotom.pack", "rotom.convert_layout", "fhe.relinearize", "fhe.rescale", "fhe.drop", "fhe.upscale"),
-        lambda op, x: x,
-    ),
+    **dict.fromkeys(("rotom.pack", "rotom.pin", "rotom.convert_layout", "rotom.apply_roll"), lambda op, x: x),
+    **dict.fromkeys(("fhe.relinearize", "fhe.rescale", "fhe.drop", "fhe.upscale"), lambda op, x: x),
 }
 
 

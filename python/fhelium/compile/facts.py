@@ -15,7 +15,9 @@ from fhelium.mlir import ir
 
 _ELEMENTS_AT_ONCE = 1 << 22
 # A sum this much smaller than its operands is rounding error.
-_CANCELLED = 2**-44
+_CANCELLED = 2**-49
+# So is the result of a degenerate example, this far below that of other inputs.
+_NEGLIGIBLE = 2**-40
 
 
 def _largest(tensor: torch.Tensor) -> float:
@@ -36,7 +38,7 @@ class _Observer(Evaluator):
         if not math.isfinite(magnitude):
             where = native.describe(op.location) or f"'{op.name}'"
             raise FheliumError(f"{where}: this gives NaN or infinity on the examples and weights")
-        is_weighted = op.name == "rotom.linear" and len(operands) > 1
+        is_weighted = "weight_map" in op.attributes or "bsgs_baby" in op.attributes
         if is_weighted and op.result not in self.gains:
             self.gains[op.result] = LinearMap(op).measure_gain(operands[1])
         is_sum = op.name in ("arith.addf", "arith.subf", "rotom.linear") and not is_weighted
@@ -71,7 +73,7 @@ def write_facts(module: ir.Operation, materials: Mapping[str, torch.Tensor], sam
     if samples.are_degenerate or not all(results):
         # The tolerance holds for whichever of the two kinds of input gives the smaller result.
         drawn = observer.observe(samples.draw())
-        results = [min(a, b) or max(a, b) for a, b in zip(results, drawn, strict=True)]
+        results = [a if _NEGLIGIBLE * b < a < b or not b else b for a, b in zip(results, drawn, strict=True)]
 
     def fact(text: str, *numbers: float) -> ir.Attribute:
         with native.diagnosed():
@@ -84,6 +86,7 @@ def write_facts(module: ir.Operation, materials: Mapping[str, torch.Tensor], sam
                 op.attributes["gain"] = fact("gain<rows = {}, spectral = {}>", *observer.gains[op.result])
         arguments = [
             {
+                **native.argument_attributes(entry, argument.arg_number),
                 "secret.secret": ir.UnitAttr.get(),
                 "material.range": fact("range<{}, {}>", *limits),
                 "material.magnitude": fact("magnitude<{}>", observer.magnitudes[argument]),

@@ -1,4 +1,4 @@
-"""`rotom.linear` on clear tensors."""
+"""`rotom.linear` and `rotom.matmul` on clear tensors."""
 
 import math
 import operator
@@ -9,8 +9,8 @@ import torch
 
 from fhelium.mlir import ir
 
-_POWER_ITERATIONS = 12
-# Power iteration approaches the norm from below.
+_BLOCK, _ITERATIONS = 4, 8
+# Subspace iteration approaches the norm from below.
 _SPECTRAL_MARGIN = 1.1
 _BINARY: dict[type, Callable[[Any, Any], Any]] = {
     ir.AffineAddExpr: operator.add,
@@ -34,8 +34,12 @@ def _evaluate_index(expression: ir.AffineExpr, domain: Sequence[int]) -> torch.T
     )
 
 
+Indexed = tuple[torch.Tensor, Sequence[int]]
+"""A batch of tensors, and the loop of each of their axes."""
+
+
 class _View:
-    """A tensor as an indexing map shows it. `axes` are the loops that it varies with."""
+    """A tensor as an indexing map shows it. `loops` are those that it varies with."""
 
     def __init__(self, indexing: ir.AffineMap, shape: Sequence[int], domain: Sequence[int]) -> None:
         offsets = torch.zeros([1] * len(domain), dtype=torch.int64)
@@ -43,12 +47,18 @@ class _View:
         for expression, size in zip(indexing.results, shape, strict=True):
             index = _evaluate_index(expression, domain)
             offsets, inside = offsets * size + index, inside & (index >= 0) & (index < size)
-        self.axes = [axis for axis, size in enumerate(offsets.shape) if size > 1]
-        self._offsets = offsets.where(inside, math.prod(shape)).squeeze()
+        self.loops = [loop for loop, size in enumerate(offsets.shape) if size > 1]
+        self.size = math.prod(shape)
+        self._offsets = offsets.where(inside, self.size).squeeze()
 
-    def __call__(self, batch: torch.Tensor) -> torch.Tensor:
+    def read(self, batch: torch.Tensor) -> Indexed:
         padded = torch.nn.functional.pad(batch.reshape(len(batch), -1), (0, 1))
-        return padded.index_select(1, self._offsets.reshape(-1)).reshape(len(batch), *self._offsets.shape)
+        return padded.index_select(1, self._offsets.flatten()).view(-1, *self._offsets.shape), self.loops
+
+    def scatter(self, viewed: torch.Tensor) -> torch.Tensor:
+        """The transpose of `read`, flat."""
+        padded = viewed.new_zeros(len(viewed), self.size + 1)
+        return padded.index_add_(1, self._offsets.flatten(), viewed.reshape(len(viewed), -1))[:, :-1]
 
 
 class LinearMap:
@@ -56,45 +66,46 @@ class LinearMap:
 
     def __init__(self, op: ir.Operation) -> None:
         attributes = op.attributes
-        self._source_shape, self._shape = op.operands[0].type.shape, op.result.type.shape
-        self._domain = [*self._shape, *(attributes["reduction"] if "reduction" in attributes else ())]
+        names = ("lhs_map", "rhs_map") if op.name == "rotom.matmul" else ("source_map", "weight_map")
+        self._axes = range(op.result.type.rank)
+        self._domain = [
+            *op.result.type.shape,
+            *(attributes["reduction"] if "reduction" in attributes else ()),
+        ]
         self._views = [
             _View(attributes[name].value, operand.type.shape, self._domain)
-            for name, operand in zip(("source_map", "weight_map"), op.operands, strict=False)
+            for name, operand in zip(names, op.operands, strict=False)
         ]
 
-    def _contract(self, *viewed: torch.Tensor) -> torch.Tensor:
-        used = sorted({axis for view in self._views for axis in view.axes})
-        label = {axis: i for i, axis in enumerate(used)}
-        rank = len(self._shape)
+    def _contract(self, factors: Sequence[Indexed], kept: Sequence[int]) -> torch.Tensor:
+        """The product of `factors`, summed over all loops but those `kept`."""
+        domain = self._domain
+        used = sorted({loop for _, loops in factors for loop in loops if domain[loop] > 1})
         arguments: list[Any] = []
-        for tensor, view in zip(viewed, self._views, strict=True):
-            arguments += [tensor, [..., *(label[axis] for axis in view.axes)]]
-        result = torch.einsum(*arguments, [..., *(label[axis] for axis in used if axis < rank)])
-        repeats = math.prod(
-            size for axis, size in enumerate(self._domain) if axis >= rank and axis not in label
-        )
-        sizes = [size if axis in label else 1 for axis, size in enumerate(self._shape)]
-        return (result * repeats).reshape(-1, *sizes).expand(-1, *self._shape)
+        for tensor, loops in factors:
+            own = [loop for loop in loops if loop in used]
+            arguments += [tensor.reshape(-1, *(domain[loop] for loop in own)), [..., *map(used.index, own)]]
+        result = torch.einsum(*arguments, [..., *(used.index(loop) for loop in kept if loop in used)])
+        result = result * math.prod(size for loop, size in enumerate(domain) if loop not in (*used, *kept))
+        sizes = [domain[loop] if loop in used else 1 for loop in kept]
+        return result.reshape(-1, *sizes).expand(-1, *(domain[loop] for loop in kept))
 
     def __call__(self, *operands: torch.Tensor) -> torch.Tensor:
-        return self._contract(*(view(operand) for view, operand in zip(self._views, operands, strict=True)))
+        return self._contract(
+            [view.read(x) for view, x in zip(self._views, operands, strict=True)], self._axes
+        )
 
     def measure_gain(self, weight: torch.Tensor) -> tuple[float, float]:
         """The largest absolute row sum of the map's matrix, and its largest singular value."""
         size = weight.abs().max().item()
         if not size:
             return 0, 0
-        with torch.inference_mode(False), torch.enable_grad():
-            # A copy made here may take part in autograd, which supplies the transposed map.
-            view_source, viewed = self._views[0], self._views[1](weight / size)
-            vector = torch.ones(1, *self._source_shape, dtype=torch.float64)
-            rows = self._contract(view_source(vector), viewed.abs()).max().item()
-            vector.normal_(generator=torch.Generator().manual_seed(0))
-            for _ in range(_POWER_ITERATIONS):
-                vector = (
-                    torch.nn.functional.normalize(vector.flatten(), dim=0).view_as(vector).requires_grad_()
-                )
-                image = self._contract(view_source(vector), viewed)
-                (vector,) = torch.autograd.grad(image.square().sum() / 2, vector)
-        return rows * size, _SPECTRAL_MARGIN * math.sqrt(vector.norm().item()) * size
+        source, (matrix, loops) = self._views[0], self._views[1].read(weight / size)
+        ones = source.read(weight.new_ones(1, source.size))
+        rows = self._contract([ones, (matrix.abs(), loops)], self._axes).max().item()
+        block = weight.new_empty(_BLOCK, source.size).normal_(generator=torch.Generator().manual_seed(0))
+        for _ in range(_ITERATIONS):
+            basis = torch.linalg.qr(block.T).Q.T
+            image = self._contract([source.read(basis), (matrix, loops)], self._axes)
+            block = source.scatter(self._contract([(image, self._axes), (matrix, loops)], source.loops))
+        return rows * size, _SPECTRAL_MARGIN * math.sqrt(torch.linalg.matrix_norm(block, 2)) * size

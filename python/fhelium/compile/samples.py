@@ -11,14 +11,19 @@ from fhelium.frontend.source import SecretArgument
 from fhelium.tensors import to_doubles
 
 _SEEDED_SAMPLES = 4
+_LARGEST = 1e100
 
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """`given` has, for each input, [sample, *shape]: the example and the calibration."""
+    """`given` has, for each input, [sample, *shape]: the example and the calibration.
+
+    `typical` is each declared range or, for a bare example, its range before it was doubled.
+    """
 
     given: tuple[torch.Tensor, ...]
     ranges: tuple[tuple[float, float], ...]
+    typical: tuple[tuple[float, float], ...]
 
     @property
     def are_degenerate(self) -> bool:
@@ -28,11 +33,11 @@ class Samples:
         )
 
     def draw(self) -> list[torch.Tensor]:
-        """Seeded samples, uniform over the ranges."""
+        """Seeded samples, uniform over the typical ranges."""
         generator = torch.Generator().manual_seed(0)
         return [
             batch.new_empty(_SEEDED_SAMPLES, *batch.shape[1:]).uniform_(low, high, generator=generator)
-            for batch, (low, high) in zip(self.given, self.ranges, strict=True)
+            for batch, (low, high) in zip(self.given, self.typical, strict=True)
         ]
 
 
@@ -41,9 +46,13 @@ def gather_samples(inputs: Sequence[SecretArgument], calibration: Iterable[objec
         [] if secret.example is None else [(f"argument {secret.position}", secret.example)]
         for secret in inputs
     ]
-    if not isinstance(calibration, Iterable | None):
-        raise FheliumError(f"calibration is an iterable of tuples of secret inputs, not {calibration!r}")
-    for number, entry in enumerate(() if calibration is None else calibration):
+    try:
+        entries = iter(() if calibration is None else calibration)
+    except TypeError:
+        raise FheliumError(
+            f"calibration is an iterable of tuples of secret inputs, not {calibration!r}"
+        ) from None
+    for number, entry in enumerate(entries):
         values = entry if isinstance(entry, tuple | list) else (entry,)
         if len(values) != len(inputs):
             raise FheliumError(
@@ -52,16 +61,21 @@ def gather_samples(inputs: Sequence[SecretArgument], calibration: Iterable[objec
         for index, value in enumerate(values):
             columns[index].append((f"input {index} of calibration entry {number}", value))
 
-    batches, ranges = [], []
+    batches, ranges, typical = [], [], []
     for secret, column in zip(inputs, columns, strict=True):
         batch = torch.empty(len(column), *secret.type.shape, dtype=torch.float64)
         for row, (name, value) in zip(batch, column, strict=True):
             row.copy_(to_doubles(name, value, secret.type.shape))
             if secret.range:
                 check_range(name, row, *secret.range)
-        reach = max(1, 2 * batch.abs().max().item()) if column else 1
+        size = batch.abs().max().item() if column else 0
         batches.append(batch)
-        ranges.append(secret.range or (-reach, reach))
+        ranges.append(secret.range or (-max(1, 2 * size), max(1, 2 * size)))
+        typical.append(secret.range or (-max(1, size), max(1, size)))
+        if max(map(abs, ranges[-1])) > _LARGEST:
+            raise FheliumError(
+                f"the range of argument {secret.position} reaches past {_LARGEST:g}; rescale it"
+            )
     # An example of nothing but zeros says nothing about sizes.
     informative = torch.stack([batch.unsqueeze(-1).flatten(1).any(1) for batch in batches]).any(0)
-    return Samples(tuple(batch[informative] for batch in batches), tuple(ranges))
+    return Samples(tuple(batch[informative] for batch in batches), tuple(ranges), tuple(typical))

@@ -2,34 +2,45 @@
 
 #include "fhelium/Dialect/FHE/Analysis/Cost.h"
 #include "fhelium/Support/Modular.h"
+#include "llvm/ADT/BitVector.h"
 
 using namespace mlir;
 using namespace fhelium;
 using namespace fhelium::fhe;
 
-/// The cost profile: nanoseconds per word, for the AVX2 kernels on Zen 3.
-namespace profile {
-constexpr double kNttStage = 0.19; // One of the log N stages of an NTT.
-constexpr double kTerm = 0.18;     // One product in a sum.
-constexpr double kSum = 0.3;       // Reducing and storing a sum.
-constexpr double kStream = 0.3;    // Reading a key or a plaintext from memory.
-constexpr double kWidePenalty = 0.06; // Extra share of time for a wide prime.
-} // namespace profile
+/// The extra share of time that a wide prime takes.
+static constexpr double kWidePenalty = 0.06;
+/// Word products in a product of two ciphertexts, with storing its three parts.
+static constexpr double kProductTerms = 8;
+
+ProfileAttr fhe::getBuiltInProfile(MLIRContext *context) {
+  // The AVX2 kernels on a Zen 3 core at 3.2 GHz.
+  return ProfileAttr::get(context, /*ntt=*/0.19, /*term=*/0.18, /*sum=*/0.3,
+                          /*stream=*/0.3);
+}
+
+ProfileAttr fhe::getProfile(Operation *op) {
+  auto module = op->getParentOfType<ModuleOp>();
+  auto own =
+      module ? module->getAttrOfType<ProfileAttr>(kProfileName) : nullptr;
+  return own ? own : getBuiltInProfile(op->getContext());
+}
 
 Work &Work::add(const Work &other, double times) {
   for (double Work::*field :
        {&Work::decompositions, &Work::keyProducts, &Work::specialDrops,
         &Work::divisions, &Work::products, &Work::wideProducts,
-        &Work::plainWords, &Work::keys})
+        &Work::plainWords, &Work::keys, &Work::transfers})
     this->*field += times * other.*field;
   return *this;
 }
 
-Shape Shape::get(const Chain &chain, int64_t level) {
+Shape Shape::get(const Chain &chain, int64_t level, ProfileAttr profile) {
   ArrayRef<int64_t> primes = chain.getPrimes(level);
   double wide =
       llvm::count_if(primes, isWide) + llvm::count_if(chain.p, isWide);
-  return {chain.logDegree,
+  return {profile,
+          chain.logDegree,
           int64_t(primes.size()),
           int64_t(chain.p.size()),
           llvm::map_to_vector(
@@ -39,107 +50,123 @@ Shape Shape::get(const Chain &chain, int64_t level) {
           wide / (primes.size() + chain.p.size())};
 }
 
-Shape Shape::getTypical(int64_t slots) {
+Shape Shape::getTypical(int64_t slots, ProfileAttr profile, int64_t depth) {
   int64_t logDegree =
       std::max<int64_t>(llvm::Log2_64(2 * slots), kMinSecureLogDegree);
-  return {logDegree, 4, 2, {2, 2}, 6 * 35, 0};
+  int64_t limbs = std::min<int64_t>(depth + 2, kMaxPrimes),
+          special = (limbs + 2) / 3;
+  Shape shape{profile, logDegree, limbs, special, {}, 35 * (limbs + special),
+              0};
+  for (int64_t left = limbs; left > 0; left -= special)
+    shape.digits.push_back(std::min(left, special));
+  return shape;
 }
 
 double fhe::estimateSeconds(const Work &work, const Shape &shape) {
-  using namespace profile;
+  double term = shape.profile.getTerm(), sum = shape.profile.getSum();
   double q = shape.limbs, p = shape.specialLimbs, digits = shape.digits.size();
   double degree = int64_t(1) << shape.logDegree;
-  double ntt = kNttStage * shape.logDegree;
+  double ntt = shape.profile.getNtt() * shape.logDegree;
 
   double decomposition = q * ntt;
   for (int64_t size : shape.digits)
-    decomposition += (q + p - size) * (size * kTerm + kSum + ntt);
+    decomposition += (q + p - size) * (size * term + sum + ntt);
   double arithmetic = work.decompositions * decomposition +
-                      work.keyProducts * 2 * (q + p) * (digits * kTerm + kSum) +
-                      work.specialDrops * p * (ntt + q * kTerm) +
-                      work.divisions * q * (ntt + kTerm + 2 * kSum) +
-                      (work.products * q + work.wideProducts * (q + p)) * kTerm;
+                      work.keyProducts * 2 * (q + p) * (digits * term + sum) +
+                      work.specialDrops * p * (ntt + q * term) +
+                      work.divisions * q * (ntt + term + 2 * sum) +
+                      (work.products * q + work.wideProducts * (q + p)) * term;
   double words = work.keyProducts * 2 * digits * (q + p) * degree +
                  work.plainWords * (q + (work.wideProducts ? p : 0));
   return 1e-9 * (arithmetic * degree * (1 + kWidePenalty * shape.wideShare) +
-                 words * kStream);
+                 words * shape.profile.getStream());
 }
 
 double fhe::estimatePrice(const Work &work, const Shape &shape) {
   // A link of 100 Mbit/s, and keys that serve 250 requests.
-  constexpr double kSecondsPerKeyBit = 1e-8 / 250;
-  return estimateSeconds(work, shape) + kSecondsPerKeyBit * work.keys *
-                                            shape.digits.size() *
-                                            (shape.bits << shape.logDegree);
-}
-
-SmallVector<int64_t> fhe::getRotateSumRounds(int64_t count) {
-  // Three hoisted rotations cost less than two separate ones; seven cost about
-  // as much as two rounds, and need more keys.
-  SmallVector<int64_t> rounds;
-  for (; count > 1; count /= rounds.back())
-    rounds.push_back(std::min<int64_t>(count, 4));
-  return rounds;
+  constexpr double kSecondsPerBit = 1e-8, kRequests = 250;
+  double polynomials =
+      work.transfers + work.keys * shape.digits.size() / kRequests;
+  return estimateSeconds(work, shape) +
+         kSecondsPerBit * polynomials * (shape.bits << shape.logDegree);
 }
 
 Work fhe::getRotateSumWork(int64_t count) {
   Work work;
-  for (int64_t size : getRotateSumRounds(count)) {
+  for (ArrayRef<int64_t> steps : getRotateSumRounds(count, 1, count)) {
     // Between rounds, only the second part leaves QP.
     work.specialDrops = work.divisions = work.decompositions++;
-    work.keys = work.keyProducts += size - 1;
+    work.keys = work.keyProducts += steps.size();
   }
   return work;
 }
 
+Work fhe::getProductWork(int64_t products, int64_t results) {
+  Work work;
+  work.products = kProductTerms * products;
+  work.decompositions = work.keyProducts = results;
+  work.specialDrops = work.divisions = 2 * results;
+  return work;
+}
+
 SmallVector<std::pair<int64_t, int64_t>>
-fhe::getGiantSteps(ArrayRef<Diagonal> diagonals, int64_t baby) {
-  DenseSet<std::pair<int64_t, int64_t>> distinct;
-  for (Diagonal diagonal : diagonals)
-    distinct.insert({diagonal.target, diagonal.shift / baby * baby});
-  auto steps = llvm::to_vector(distinct);
+fhe::getGiantSteps(ArrayRef<Diagonal> diagonals, Bsgs schedule, int64_t slots) {
+  SmallVector<std::pair<int64_t, int64_t>> steps;
+  for (Diagonal diagonal : diagonals) {
+    std::pair step(diagonal.target,
+                   schedule.getGiantStep(diagonal.shift, slots));
+    if (steps.empty() || steps.back() != step)
+      steps.push_back(step);
+  }
   llvm::sort(steps);
+  steps.erase(llvm::unique(steps), steps.end());
   for (size_t i = steps.size(); i-- > 1;)
     if (steps[i].first == steps[i - 1].first)
       steps[i].second -= steps[i - 1].second;
   return steps;
 }
 
-/// The non-zero rotations of a transform, which each need a key.
-static DenseSet<int64_t> getKeySteps(ArrayRef<Diagonal> diagonals,
-                                     int64_t baby) {
-  DenseSet<int64_t> steps;
-  for (Diagonal diagonal : diagonals)
-    steps.insert(diagonal.shift % baby);
-  steps.insert_range(llvm::make_second_range(getGiantSteps(diagonals, baby)));
-  steps.erase(0);
-  return steps;
+/// The rotations of one value that are already done, as (source, step). Step 0
+/// stands for the decomposition that they share.
+using Hoisted = DenseSet<std::pair<int32_t, int32_t>>;
+
+/// Also calls `useKey` on the step of each rotation.
+static Work countTransform(ArrayRef<Diagonal> diagonals, Bsgs schedule,
+                           int64_t slots, int64_t period, Hoisted &hoisted,
+                           function_ref<void(int64_t)> useKey) {
+  Work work;
+  bool isExtended = false;
+  for (Diagonal diagonal : diagonals) {
+    int64_t step = schedule.getBabyStep(diagonal.shift, slots);
+    isExtended |= step != 0;
+    if (!step || !hoisted.insert({diagonal.source, step}).second)
+      continue;
+    work.decompositions += hoisted.insert({diagonal.source, 0}).second;
+    ++work.keyProducts;
+    useKey(step);
+  }
+  int64_t previous = -1;
+  for (auto [target, step] : getGiantSteps(diagonals, schedule, slots)) {
+    if (!step)
+      continue;
+    ++work.decompositions, ++work.keyProducts;
+    // Only the first giant step of each target can start from Q.
+    work.divisions += std::exchange(previous, target) == target || isExtended;
+    useKey(step);
+  }
+  work.specialDrops = work.divisions;
+  (isExtended ? work.wideProducts : work.products) = 2 * diagonals.size();
+  work.plainWords = 2 * period * diagonals.size();
+  return work;
 }
 
-Work fhe::getTransformWork(ArrayRef<Diagonal> diagonals, int64_t baby,
-                           int64_t period) {
-  DenseSet<int64_t> sources, targets;
-  DenseSet<std::pair<int64_t, int64_t>> babies, giants;
-  for (Diagonal diagonal : diagonals) {
-    int64_t step = diagonal.shift % baby;
-    if (step) {
-      sources.insert(diagonal.source);
-      babies.insert({diagonal.source, step});
-    }
-    if (diagonal.shift != step) {
-      targets.insert(diagonal.target);
-      giants.insert({diagonal.target, diagonal.shift - step});
-    }
-  }
-  Work work;
-  work.keys = getKeySteps(diagonals, baby).size();
-  work.decompositions = sources.size() + giants.size();
-  work.keyProducts = babies.size() + giants.size();
-  // Only the first giant step of each target can start from Q.
-  work.specialDrops = work.divisions =
-      giants.size() - (babies.empty() ? targets.size() : 0);
-  (babies.empty() ? work.products : work.wideProducts) = 2 * diagonals.size();
-  work.plainWords = 2 * period * diagonals.size();
+Work fhe::getTransformWork(ArrayRef<Diagonal> diagonals, Bsgs schedule,
+                           int64_t slots, int64_t period) {
+  Hoisted hoisted;
+  llvm::BitVector keys(slots);
+  Work work = countTransform(diagonals, schedule, slots, period, hoisted,
+                             [&](int64_t step) { keys.set(step); });
+  work.keys = keys.count();
   return work;
 }
 
@@ -147,9 +174,11 @@ static int64_t getPeriod(Value plain) {
   return plain ? cast<ShapedType>(plain.getType()).getDimSize(1) : 0;
 }
 
-ProgramCost::ProgramCost(Block &block) {
-  // Values that are still over QP, and values that have been decomposed.
-  DenseSet<Value> extended, decomposed;
+ProgramCost::ProgramCost(Block &block)
+    : profile(getProfile(block.getParentOp())) {
+  // Values that are still over QP.
+  DenseSet<Value> extended;
+  DenseMap<Value, Hoisted> hoisted;
   auto at = [&](Value value) -> Work & {
     size_t level = *getCiphertextType(value).getLevel();
     levels.resize(std::max(levels.size(), level + 1));
@@ -170,7 +199,7 @@ ProgramCost::ProgramCost(Block &block) {
     if (!isa_and_nonnull<FHEDialect>(op.getDialect()) &&
         &op != block.getTerminator())
       continue;
-    if (isa<MulOp, MulPlainOp, RotateOp, RotateSumOp, LinearTransformOp,
+    if (isa<MulOp, DotOp, MulPlainOp, RotateOp, RotateSumOp, LinearTransformOp,
             RescaleOp>(op) ||
         &op == block.getTerminator())
       for (Value operand : op.getOperands())
@@ -181,6 +210,7 @@ ProgramCost::ProgramCost(Block &block) {
 
     Value input = op.getOperand(0), result = op.getResult(0);
     int64_t count = getCiphertextType(result).getCount();
+    int64_t slots = getCiphertextType(result).getSlots();
     Work each, whole;
     auto useKey = [&](int64_t step) {
       keyLevels[step] =
@@ -188,31 +218,30 @@ ProgramCost::ProgramCost(Block &block) {
     };
     if (auto transform = dyn_cast<LinearTransformOp>(op)) {
       int64_t period = getPeriod(transform.getCoefficients());
-      whole = getTransformWork(transform.getDiagonals(), transform.getBaby(),
-                               period);
-      llvm::for_each(getKeySteps(transform.getDiagonals(), transform.getBaby()),
-                     useKey);
+      whole = countTransform(transform.getDiagonals(), transform.getSchedule(),
+                             slots, period, hoisted[input], useKey);
       publicProducts += period ? transform.getShifts().size() : 0;
     } else if (auto sum = dyn_cast<RotateSumOp>(op)) {
       each = getRotateSumWork(sum.getCount());
-      int64_t step = sum.getStep();
-      for (int64_t size : getRotateSumRounds(sum.getCount())) {
-        for (int64_t i = 1; i < size; ++i)
-          useKey(i * step);
-        step *= size;
-      }
+      for (ArrayRef<int64_t> steps :
+           getRotateSumRounds(sum.getCount(), sum.getStep(), slots))
+        llvm::for_each(steps, useKey);
     } else if (auto rotate = dyn_cast<RotateOp>(op)) {
-      each.keyProducts = rotate.getLeftStep() != 0;
-      each.decompositions = each.keyProducts && decomposed.insert(input).second;
-      if (each.keyProducts)
-        useKey(rotate.getLeftStep());
+      auto diagonals = llvm::map_to_vector(llvm::seq(count), [&](int64_t i) {
+        return Diagonal{i, i, rotate.getLeftStep()};
+      });
+      whole = countTransform(diagonals, Bsgs(slots), slots, 0, hoisted[input],
+                             useKey);
+    } else if (auto dot = dyn_cast<DotOp>(op)) {
+      whole.products = kProductTerms * dot.getTargets().size();
+      secretProducts += dot.getTargets().size();
     } else if (isa<RelinearizeOp>(op)) {
       each.decompositions = each.keyProducts = 1;
       useKey(0);
     } else if (isa<RescaleOp>(op)) {
       each.divisions = 2;
     } else if (isa<MulOp>(op)) {
-      each.products = 8;
+      each.products = kProductTerms;
       secretProducts += count;
     } else if (!isa<DropOp>(op)) {
       each.products = 2;
@@ -228,7 +257,7 @@ ProgramCost::ProgramCost(Block &block) {
     int64_t resultDepth = 0;
     for (Value operand : op.getOperands()) {
       resultDepth = std::max(resultDepth, depths.lookup(operand));
-      if (whole.keyProducts || extended.contains(operand))
+      if (whole.keyProducts || whole.wideProducts || extended.contains(operand))
         extended.insert(result);
     }
     depths[result] = resultDepth += isa<RescaleOp>(op);
@@ -244,14 +273,14 @@ ProgramCost::ProgramCost(Block &block) {
 double ProgramCost::estimateSeconds(const Chain &chain) const {
   double seconds = 0;
   for (auto [level, work] : llvm::enumerate(levels))
-    seconds += fhe::estimateSeconds(work, Shape::get(chain, level));
+    seconds += fhe::estimateSeconds(work, Shape::get(chain, level, profile));
   return seconds;
 }
 
 double ProgramCost::estimatePrice(const Chain &chain) const {
   double price = 0;
   for (auto [level, work] : llvm::enumerate(levels))
-    price += fhe::estimatePrice(work, Shape::get(chain, level));
+    price += fhe::estimatePrice(work, Shape::get(chain, level, profile));
   return price;
 }
 

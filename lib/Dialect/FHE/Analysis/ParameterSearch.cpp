@@ -18,6 +18,8 @@ using namespace fhelium::fhe;
 static constexpr int kMaxSpareBits = 30;
 /// The most bits that one prime is asked for, so that it stays below 2^50.
 static constexpr double kFullPrimeBits = kMaxPrimeBits - 0.01;
+/// Enough for a wider base prime, and not for one more.
+static constexpr double kGenerousSlack = 1.04;
 
 namespace {
 /// Hands out distinct NTT primes.
@@ -98,7 +100,7 @@ private:
 
   bool isGenerous;
   std::optional<Chain> best;
-  double bestSeconds = INFINITY, bestShare = INFINITY;
+  double bestPrice = INFINITY, bestSeconds = INFINITY, bestShare = INFINITY;
   /// Among the chains that failed, the least noise share.
   double leastShare = INFINITY;
 };
@@ -186,13 +188,18 @@ void Search::fitScales(Chain &chain, const Aim &aim) const {
 }
 
 void Search::consider(const Chain &chain) {
-  double seconds = cost.estimatePrice(chain);
-  if (seconds > bestSeconds * (1 + 1e-9))
+  // Bits that cost no time go to precision, although they make the keys larger.
+  double seconds = cost.estimateSeconds(chain),
+         price = cost.estimatePrice(chain);
+  bool isAsFast = std::abs(seconds / bestSeconds - 1) < 1e-9;
+  if (!isAsFast && price >= bestPrice)
     return;
   double share = noise.getNoiseShare(chain);
   leastShare = std::fmin(leastShare, share);
-  if (share <= 1 && (seconds < bestSeconds * (1 - 1e-9) || share < bestShare))
+  if (share <= 1 && (!isAsFast || share < bestShare)) {
     best = chain, bestSeconds = seconds, bestShare = share;
+    bestPrice = std::min(bestPrice, price);
+  }
 }
 
 /// Tries each way to cut Q that fills digits, from the base up, to one size.
@@ -251,7 +258,7 @@ void Search::trySpecialPrimes(Chain chain) {
 std::optional<Chain> Search::run(bool generous, std::string &reason) {
   isGenerous = generous;
   best.reset();
-  bestSeconds = bestShare = leastShare = INFINITY;
+  bestPrice = bestSeconds = bestShare = leastShare = INFINITY;
   std::optional<Chain> fixed;
   if (!constraints.qBits.empty() && !(fixed = buildFixedChain())) {
     reason = "q_bits asks for primes that are too small, or too many, for this "
@@ -319,12 +326,12 @@ std::optional<Chain>
 fhe::searchParameters(MLIRContext *context, const NoiseModel &noise,
                       const ProgramCost &cost, int64_t logDegree,
                       const Constraints &constraints, std::string &reason) {
-  // Room for every weight to double is kept only where it costs no time.
+  // Room for every weight to double is kept only where it costs little time.
   Search search(context, noise, cost, logDegree, constraints);
   std::optional<Chain> generous = search.run(/*generous=*/true, reason);
   std::optional<Chain> tight = search.run(/*generous=*/false, reason);
-  if (generous && (!tight || cost.estimatePrice(*generous) <=
-                                 cost.estimatePrice(*tight) * (1 + 1e-9)))
+  if (generous && (!tight || cost.estimateSeconds(*generous) <=
+                                 kGenerousSlack * cost.estimateSeconds(*tight)))
     return generous;
   return tight;
 }

@@ -10,19 +10,23 @@ using namespace fhelium::fhe;
 namespace {
 struct Magnitude {
   double observed = 0, bound = 0, headroom = 0;
+  /// Like `observed`, for the slots that hold leftovers.
+  double leftover = 0;
 
   /// Of public data that may later double.
   static Magnitude live(double size) { return {size, size, 2 * size}; }
   static Magnitude fixed(double size) { return {size, size, size}; }
+  /// Of a factor that every slot gets.
+  static Magnitude uniform(double size) { return {size, size, size, size}; }
 
   Magnitude operator+(Magnitude other) const {
     return {observed + other.observed, bound + other.bound,
-            headroom + other.headroom};
+            headroom + other.headroom, leftover + other.leftover};
   }
   Magnitude operator*(Magnitude other) const {
     auto times = [](double a, double b) { return a && b ? a * b : 0; };
     return {times(observed, other.observed), times(bound, other.bound),
-            times(headroom, other.headroom)};
+            times(headroom, other.headroom), times(leftover, other.leftover)};
   }
 };
 
@@ -94,10 +98,10 @@ LogicalResult NoiseModelBuilder::visitForward(Operation *op) {
   bool regular = isa<RescaleOp>(op) ? scale.isProduct
                  : isProduct(op)    ? !scale.isProduct && level > 0
                                     : !(isa<DropOp>(op) && scale.isProduct);
-  if (isa<AddOp, SubOp, MulOp>(op)) {
+  if (isa<AddOp, SubOp, MulOp, DotOp>(op)) {
     ScaleId other = model.getScale(op->getOperand(1));
     regular &= !(scale < other) && !(other < scale) &&
-               (!isa<MulOp>(op) || scale.level == level);
+               (!isa<MulOp, DotOp>(op) || scale.level == level);
   }
   if (!regular)
     return emitError(op->getLoc())
@@ -112,6 +116,9 @@ LogicalResult NoiseModelBuilder::visitForward(Operation *op) {
     magnitude = magnitude + magnitudes.lookup(op->getOperand(1));
   else if (isa<MulOp>(op))
     magnitude = magnitude * magnitudes.lookup(op->getOperand(1));
+  else if (auto dot = dyn_cast<DotOp>(op))
+    magnitude = magnitude * magnitudes.lookup(dot.getRhs()) *
+                Magnitude::uniform(dot.getLhsGain().getRows());
   else if (auto add = dyn_cast<AddPlainOp>(op))
     magnitude = magnitude + Magnitude::live(getPlainSize(add.getPlain()));
   else if (auto mul = dyn_cast<MulPlainOp>(op))
@@ -119,15 +126,18 @@ LogicalResult NoiseModelBuilder::visitForward(Operation *op) {
   else if (auto add = dyn_cast<AddScalarOp>(op))
     magnitude = magnitude + Magnitude::fixed(std::abs(add.getNumber()));
   else if (auto mul = dyn_cast<MulScalarOp>(op))
-    magnitude = magnitude * Magnitude::fixed(std::abs(mul.getNumber()));
+    magnitude = magnitude * Magnitude::uniform(std::abs(mul.getNumber()));
   else if (auto sum = dyn_cast<RotateSumOp>(op))
-    magnitude = magnitude * Magnitude::fixed(sum.getCount());
+    magnitude = magnitude * Magnitude::uniform(sum.getCount());
   else if (auto transform = dyn_cast<LinearTransformOp>(op))
-    magnitude = magnitude * (isProduct(op)
-                                 ? Magnitude::live
-                                 : Magnitude::fixed)(getGain(transform).first);
+    magnitude = magnitude *
+                (isProduct(op) ? Magnitude::live
+                               : Magnitude::uniform)(getGain(transform).first);
+  // A leftover is part of one sum and part of the next.
+  if (auto sum = dyn_cast<RotateSumOp>(op); sum && sum.getLeftovers())
+    magnitude.leftover = 2 * std::max(magnitude.leftover, magnitude.observed);
   define(result, scale, magnitude);
-  if (isa<MulOp>(op))
+  if (isa<MulOp, DotOp>(op))
     model.squares[level] = true;
   return success();
 }
@@ -169,13 +179,22 @@ void NoiseModelBuilder::visitBackward(Operation *op) {
   Value input = op->getOperand(0), result = op->getResult(0);
   Sensitivity own = sensitivities.lookup(result), passed = own;
   double size = magnitudes.lookup(input).observed;
+  // An encoded zero is not quite zero, and lets some of a leftover through.
+  double masked = std::max(size, magnitudes.lookup(input).leftover);
 
-  if (auto mul = dyn_cast<MulOp>(op)) {
-    passed = own.times(magnitudes.lookup(mul.getRhs()).observed);
-    Sensitivity other = own.times(size);
+  if (isa<MulOp, DotOp>(op)) {
+    Sensitivity other = own;
+    if (auto dot = dyn_cast<DotOp>(op)) {
+      passed = own.through(dot.getLhsGain().getRows(),
+                           dot.getLhsGain().getSpectral());
+      other = own.through(dot.getRhsGain().getRows(),
+                          dot.getRhsGain().getSpectral());
+    }
+    passed = passed.times(magnitudes.lookup(op->getOperand(1)).observed);
+    other = other.times(size);
     limitSecondOrder(own, passed.root, other.root);
     other.sum = std::max(other.sum, other.root);
-    pass(mul.getRhs(), other);
+    pass(op->getOperand(1), other);
   } else if (isa<AddOp, SubOp>(op)) {
     pass(op->getOperand(1), own);
   } else if (isa<AddPlainOp>(op)) {
@@ -184,7 +203,7 @@ void NoiseModelBuilder::visitBackward(Operation *op) {
     addNoise(Source::Addend, result, own.sum, 1);
   } else if (auto mul = dyn_cast<MulPlainOp>(op)) {
     passed = own.times(getPlainSize(mul.getPlain()));
-    double encoding = own.root * size;
+    double encoding = own.root * masked;
     limitSecondOrder(own, passed.root, encoding);
     addNoise(Source::Factor, input, encoding, 1);
   } else if (isa<MulScalarOp, UpscaleOp>(op)) {
@@ -199,10 +218,11 @@ void NoiseModelBuilder::visitBackward(Operation *op) {
     for (int64_t target : transform.getTargets())
       terms = std::max(terms, ++termsOf[target]);
     Work work =
-        getTransformWork(transform.getDiagonals(), transform.getBaby(), 0);
+        getTransformWork(transform.getDiagonals(), transform.getSchedule(),
+                         transform.getType().getSlots(), 0);
     double giants = std::min(terms, work.decompositions);
     if (isProduct(op)) {
-      double encoding = own.root * size * std::sqrt(terms);
+      double encoding = own.root * masked * std::sqrt(terms);
       limitSecondOrder(own, passed.root, encoding);
       addNoise(Source::Factor, input, encoding, 1);
       // Baby steps stay over QP, so they suffer no rounding.

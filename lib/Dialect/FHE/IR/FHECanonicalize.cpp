@@ -88,11 +88,14 @@ OpFoldResult DropOp::fold(FoldAdaptor) {
   return getResult();
 }
 
-/// A transform that shifts every ciphertext alike is a rotation.
+/// A transform that shifts every ciphertext alike is a rotation. One with a
+/// gain is a broadcast, whose copies share their noise, and stays to say so.
 LogicalResult LinearTransformOp::canonicalize(LinearTransformOp op,
                                               PatternRewriter &rewriter) {
   auto everyCiphertext = llvm::seq(op.getType().getCount());
-  if (op.getCoefficients() || op.getInput().getType() != op.getType() ||
+  if (op.getCoefficients() ||
+      (op.getGain() && op.getGainAttr().getSpectral() > 1) ||
+      op.getInput().getType() != op.getType() ||
       !llvm::equal(op.getTargets(), everyCiphertext) ||
       !llvm::equal(op.getSources(), everyCiphertext) ||
       !llvm::all_equal(op.getShifts()))

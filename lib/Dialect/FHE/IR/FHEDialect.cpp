@@ -47,6 +47,7 @@ LogicalResult FHEDialect::verifyOperationAttribute(Operation *op,
                                                    NamedAttribute attr) {
   if ((attr.getName() == kParametersName &&
        isa<ParametersAttr>(attr.getValue())) ||
+      (attr.getName() == kProfileName && isa<ProfileAttr>(attr.getValue())) ||
       (attr.getName() == kStatisticsName &&
        isa<StatisticsAttr>(attr.getValue())))
     return success();
@@ -119,6 +120,14 @@ ParametersAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   return success();
 }
 
+LogicalResult ProfileAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                  Real ntt, Real term, Real sum, Real stream) {
+  for (double time : {ntt, term, sum, stream})
+    if (!(time > 0 && time < 1e6))
+      return emitError() << "a profile's times must be positive nanoseconds";
+  return success();
+}
+
 Chain ParametersAttr::getChain() const {
   return {getLogN(),
           SmallVector<int64_t>(getQ()),
@@ -139,7 +148,7 @@ bool fhe::isProduct(Operation *op) {
     return !scalar.isInteger();
   if (auto transform = dyn_cast<LinearTransformOp>(op))
     return bool(transform.getCoefficients());
-  return isa<MulOp, MulPlainOp, UpscaleOp>(op);
+  return isa<MulOp, DotOp, MulPlainOp, UpscaleOp>(op);
 }
 
 FailureOr<int64_t> fhe::verifyProgram(Block &block) {

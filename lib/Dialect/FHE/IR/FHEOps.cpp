@@ -61,7 +61,8 @@ static LogicalResult verifyTwoParts(Operation *op) {
 static LogicalResult verifyOperandsMeet(Operation *op) {
   CiphertextType lhs = getCiphertextType(op->getOperand(0));
   CiphertextType rhs = getCiphertextType(op->getOperand(1));
-  if (lhs.getCount() != rhs.getCount() || lhs.getSlots() != rhs.getSlots())
+  if ((lhs.getCount() != rhs.getCount() && !isa<DotOp>(op)) ||
+      lhs.getSlots() != rhs.getSlots())
     return op->emitOpError() << "needs operands of the same count and slots";
   if (lhs.getLevel() != rhs.getLevel())
     return op->emitOpError()
@@ -107,13 +108,35 @@ static LogicalResult verifyPublicProduct(Expectation expected) {
 LogicalResult AddOp::verify() { return verifySum(*this); }
 LogicalResult SubOp::verify() { return verifySum(*this); }
 
-LogicalResult MulOp::verify() {
-  if (failed(verifyOperandsMeet(*this)) || failed(verifyTwoParts(*this)))
+static LogicalResult verifySecretProduct(Operation *op, int64_t count) {
+  if (failed(verifyOperandsMeet(op)) || failed(verifyTwoParts(op)))
     return failure();
-  Expectation expected(*this);
+  Expectation expected(op);
+  expected.count = count;
   expected.parts = expected.level ? 3 : 2;
-  *expected.scale *= getRhs().getType().getScale();
+  *expected.scale *= getCiphertextType(op->getOperand(1)).getScale();
   return expected.check();
+}
+
+LogicalResult MulOp::verify() {
+  return verifySecretProduct(*this, getLhs().getType().getCount());
+}
+
+LogicalResult DotOp::verify() {
+  std::pair<ArrayRef<int64_t>, Value> lists[] = {{getTargets(), getResult()},
+                                                 {getLhsSources(), getLhs()},
+                                                 {getRhsSources(), getRhs()}};
+  for (auto [indices, value] : lists) {
+    uint64_t count = getCiphertextType(value).getCount();
+    if (indices.size() != getTargets().size() ||
+        llvm::any_of(indices, [&](uint64_t index) { return index >= count; }))
+      return emitOpError() << "needs, for each term, a ciphertext of the "
+                              "result and one of each operand";
+  }
+  if (int64_t(DenseSet<int64_t>(llvm::from_range, getTargets()).size()) !=
+      getType().getCount())
+    return emitOpError() << "needs a term for every result ciphertext";
+  return verifySecretProduct(*this, getType().getCount());
 }
 
 LogicalResult AddPlainOp::verify() {
@@ -137,14 +160,47 @@ LogicalResult MulScalarOp::verify() {
 LogicalResult RotateOp::verify() { return verifyTwoParts(*this); }
 
 LogicalResult RotateSumOp::verify() {
-  if (!llvm::isPowerOf2_64(getCount()) ||
-      getCount() > getType().getSlots() / getStep())
+  uint64_t distance = std::min(getStep(), -getStep());
+  if (!llvm::isPowerOf2_64(getCount()) || !distance ||
+      getCount() > getType().getSlots() / distance)
     return emitOpError() << "needs a count that is a power of two, with "
-                            "count * step at most the slots";
+                            "count * step at most the slots, and not 0";
   return verifyTwoParts(*this);
 }
 
+SmallVector<SmallVector<int64_t>>
+fhe::getRotateSumRounds(int64_t count, int64_t step, int64_t slots) {
+  // Three hoisted rotations cost less than two separate ones; seven cost about
+  // as much as two rounds, and need more keys.
+  SmallVector<SmallVector<int64_t>> rounds;
+  for (; count > 1; count /= 4, step *= 4) {
+    rounds.emplace_back();
+    for (int64_t i = 1; i < std::min<int64_t>(count, 4); ++i)
+      rounds.back().push_back(i * step & (slots - 1));
+  }
+  return rounds;
+}
+
+LogicalResult Bsgs::verify(function_ref<InFlightDiagnostic()> emitError,
+                           int64_t baby, int64_t stride) {
+  if (baby <= 0 || stride <= 0 || std::max(baby, stride) > INT32_MAX ||
+      (stride > 1 && (stride % 2 == 0 || !llvm::isPowerOf2_64(baby))))
+    return emitError() << "needs a positive number of baby steps and, with a "
+                          "stride, a power of two "
+                          "of them at an odd stride";
+  return success();
+}
+
+Bsgs::Bsgs(int64_t baby, int64_t stride) : baby(baby), stride(stride) {
+  // Each Newton step doubles the bits that are right.
+  for (int bits = 1; bits < 32; bits *= 2)
+    inverse *= 2 - stride * inverse;
+}
+
 LogicalResult LinearTransformOp::verify() {
+  if (failed(
+          Bsgs::verify([&] { return emitOpError(); }, getBaby(), getStride())))
+    return failure();
   size_t terms = getShifts().size();
   if (getTargets().size() != terms || getSources().size() != terms)
     return emitOpError() << "needs as many targets and sources as shifts";

@@ -111,7 +111,7 @@ void Placer::place(Operation *op) {
   int64_t target = targets.lookup(result);
 
   Value lhs = op->getOperand(0), rhs;
-  if (isa<MulOp>(op)) {
+  if (isa<MulOp, DotOp>(op)) {
     lhs = settle(align(lhs, target + 1));
     rhs = settle(align(op->getOperand(1), target + 1));
   } else if (isa<AddOp, SubOp>(op)) {
@@ -130,7 +130,7 @@ void Placer::place(Operation *op) {
   }
 
   op->setOperand(0, lhs);
-  int64_t parts = isa<MulOp>(op) ? 3 : getCiphertextType(lhs).getParts();
+  int64_t parts = isa<MulOp, DotOp>(op) ? 3 : getCiphertextType(lhs).getParts();
   if (rhs) {
     op->setOperand(1, rhs);
     parts = std::max(parts, getCiphertextType(rhs).getParts());

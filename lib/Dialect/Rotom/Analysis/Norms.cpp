@@ -1,7 +1,7 @@
 //===- Norms.cpp - Sizes of public data and of linear maps ----------------===//
 
 #include "fhelium/Dialect/Rotom/Analysis/Norms.h"
-#include "fhelium/Dialect/Rotom/Analysis/SlotMap.h"
+#include "fhelium/Dialect/Rotom/Analysis/Terms.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
 
@@ -44,7 +44,9 @@ LogicalResult rotom::inferMagnitude(Operation *op) {
   } else if (isa<arith::MulFOp>(op)) {
     magnitude = operand(0) * operand(1);
   } else if (auto linear = dyn_cast<LinearOp>(op)) {
-    magnitude = operand(0) * getGain(linear).getRows();
+    magnitude = operand(0) * getGain(linear.getLinearMap(), linear.getWeight(),
+                                     linear.getGainAttr())
+                                 .getRows();
   } else if (isa<arith::DivFOp>(op) && getLeastSize(op->getOperand(1)) > 0) {
     magnitude = operand(0) / getLeastSize(op->getOperand(1));
   } else {
@@ -56,18 +58,18 @@ LogicalResult rotom::inferMagnitude(Operation *op) {
   return success();
 }
 
-material::GainAttr rotom::getGain(LinearOp op) {
-  if (material::GainAttr fact = op.getGainAttr())
+material::GainAttr rotom::getGain(const LinearMap &map, Value weight,
+                                  material::GainAttr fact) {
+  if (fact)
     return fact;
-  Value weight = op.getWeight();
   double largest = weight ? *material::getMagnitude(weight) : 1;
   SmallVector<double> sizes;
   if (weight)
     sizes = getConstantSizes(weight);
 
   double rows = 0;
-  std::vector<double> columns(op.getSource().getType().getNumElements());
-  forEachRow(op.getLinearMap(), [&](int64_t, ArrayRef<Term> terms) {
+  std::vector<double> columns(map.source.getNumElements());
+  forEachRow(map, [&](int64_t, ArrayRef<Term> terms) {
     double row = 0;
     for (Term term : terms) {
       double size = sizes.empty() ? largest : sizes[term.weight];
@@ -79,6 +81,7 @@ material::GainAttr rotom::getGain(LinearOp op) {
   // Schur's test: the spectral norm is at most the geometric mean of the
   // largest row sum and the largest column sum.
   double spectral = std::sqrt(rows) * std::sqrt(*llvm::max_element(columns));
-  return material::GainAttr::get(op.getContext(), std::fmin(rows, DBL_MAX),
+  return material::GainAttr::get(map.source.getContext(),
+                                 std::fmin(rows, DBL_MAX),
                                  std::fmin(spectral, DBL_MAX));
 }

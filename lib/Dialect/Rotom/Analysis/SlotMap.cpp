@@ -1,147 +1,252 @@
-//===- SlotMap.cpp - Linear maps between packed tensors -------------------===//
+//===- SlotMap.cpp - The steps of a linear map, and their cost ------------===//
 
 #include "fhelium/Dialect/Rotom/Analysis/SlotMap.h"
-#include "fhelium/Dialect/FHE/Analysis/Cost.h"
-#include "llvm/ADT/BitVector.h"
+#include "Factor.h"
+#include "fhelium/Dialect/Rotom/Analysis/Terms.h"
+#include <map>
 
 using namespace mlir;
 using namespace fhelium;
 using namespace fhelium::rotom;
 
-namespace {
-/// Where the copies of each element lie, within one period of its layout.
-class Copies {
+Cost &Cost::operator+=(const Cost &other) {
+  work += other.work;
+  for (int64_t Cost::*field :
+       {&Cost::steps, &Cost::fills, &Cost::masks, &Cost::levels})
+    this->*field += other.*field;
+  leftovers = other.leftovers;
+  return *this;
+}
+
+/// Finds the keys of all diagonals, as sums of one key from each factor.
+class SlotMap::StepFinder {
 public:
-  struct Place {
-    int32_t ciphertext, slot;
-  };
+  explicit StepFinder(const SlotMap &plan)
+      : plan(plan),
+        filled{
+            {0, int64_t(1) << llvm::popcount(uint64_t(plan.sourceCopyMask))}},
+        terms(int64_t(1) << llvm::popcount(uint64_t(plan.spanMask))) {}
 
-  Copies(RankedTensorType type, int64_t period)
-      : starts(type.getNumElements() + 2) {
-    std::vector<int32_t> table =
-        getSlotTable(getLayout(type), type.getShape(), period);
-    for (int32_t element : table)
-      if (element != kEmptySlot)
-        ++starts[element + 2];
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    places.resize(starts.back());
-    for (auto [address, element] : llvm::enumerate(table))
-      if (element != kEmptySlot)
-        places[starts[element + 1]++] = {int32_t(address / period),
-                                         int32_t(address % period)};
+  LogicalResult include(const Factor &factor);
+
+  /// Each term takes one filled slot of its diagonal's source. If none is taken
+  /// twice and the totals agree, every diagonal takes all of them.
+  bool takesWholeSources() const {
+    double offered = 0;
+    for (int64_t key : keys)
+      offered += filled.lookup(key / plan.modulus % plan.sourceCount);
+    return !repeats && offered == terms;
   }
 
-  ArrayRef<Place> of(int64_t element) const {
-    return {places.data() + starts[element],
-            places.data() + starts[element + 1]};
-  }
+  SmallVector<int64_t> keys{0};
 
 private:
-  std::vector<int32_t> starts;
-  std::vector<Place> places;
+  /// A key, and the index of the pattern that other copies add to it.
+  using Move = std::pair<int64_t, int32_t>;
+  /// For each source element, the move that brings it to address 0.
+  std::vector<Move> describeSources(const Factor &factor);
+
+  const SlotMap &plan;
+  std::map<SmallVector<int64_t>, int32_t> patternIndex;
+  SmallVector<ArrayRef<int64_t>> patterns;
+  /// Slots that hold an element, by source ciphertext.
+  DenseMap<int64_t, int64_t> filled;
+  double terms;
+  bool repeats = false;
 };
 
-/// One term, placed on a diagonal.
-struct Placement {
-  /// (target * source ciphertexts + source) * period + shift.
-  int64_t key;
-  int64_t shift, slot;
-  int32_t weight;
-};
-} // namespace
+std::vector<SlotMap::StepFinder::Move>
+SlotMap::StepFinder::describeSources(const Factor &factor) {
+  std::vector<Move> moves;
+  SmallVector<int64_t> pattern;
+  for (size_t element = 0; element < factor.sources.countElements();
+       ++element) {
+    ArrayRef<Site> copies = factor.sources.of(element);
+    int64_t first = copies[0].slot & ~plan.foldMask;
+    pattern.clear();
+    for (Site copy : copies)
+      pattern.push_back(plan.getKey(0, copy.ciphertext - copies[0].ciphertext,
+                                    (copy.slot & ~plan.foldMask) - first));
+    auto [known, isNew] = patternIndex.try_emplace(pattern, patterns.size());
+    if (isNew)
+      patterns.push_back(known->first);
+    moves.push_back(
+        {plan.getKey(0, copies[0].ciphertext, first), known->second});
+  }
 
-template <typename Visitor>
-void SlotMap::forEachPlacement(Visitor visit) const {
-  Copies sources(map.source, sourcePeriod), targets(map.result, targetPeriod);
-  int64_t sourceCount = getLayout(map.source).getNumCiphertexts();
-  int64_t shiftMask = std::min(sourcePeriod, targetPeriod) - 1;
-  forEachRow(map, [&](int64_t element, ArrayRef<Term> terms) {
-    for (Copies::Place target : targets.of(element)) {
-      for (Term term : terms) {
-        Copies::Place source{};
-        int64_t shift = period;
-        for (Copies::Place copy : sources.of(term.source)) {
-          int64_t distance = (copy.slot - target.slot) & shiftMask;
-          if (distance < shift)
-            shift = distance, source = copy;
-        }
-        // The product lands in the target itself or, if the source has the
-        // longer period, in the copy of it that the shift reaches.
-        int64_t slot = sourcePeriod > targetPeriod
-                           ? (source.slot - shift) & (period - 1)
-                           : target.slot;
-        int64_t pair = target.ciphertext * sourceCount + source.ciphertext;
-        visit(Placement{pair * period + shift, shift, slot, term.weight});
-      }
+  DenseMap<int64_t, int64_t> own, before;
+  before.swap(filled);
+  for (Site site : factor.sources.all())
+    ++own[site.ciphertext];
+  for (auto [ciphertext, slots] : before)
+    for (auto [offset, count] : own)
+      filled[ciphertext + offset] = slots * count;
+  return moves;
+}
+
+LogicalResult SlotMap::StepFinder::include(const Factor &factor) {
+  std::vector<Move> sources = describeSources(factor);
+  DenseSet<Move> moves;
+  std::vector<int64_t> lastRow(sources.size(), -1);
+  int64_t ownTerms = 0;
+  forEachRow(factor.map, [&](int64_t element, ArrayRef<Term> row) {
+    if (moves.size() > 16 * kMaxSteps)
+      return;
+    for (Term term : row)
+      repeats |= std::exchange(lastRow[term.source], element) == element;
+    for (Site target : factor.targets.of(element)) {
+      int64_t key = plan.getKey(target.ciphertext, 0,
+                                -(target.slot & ~plan.sourceCopyMask));
+      for (Term term : row)
+        moves.insert({plan.addKeys(key, sources[term.source].first),
+                      sources[term.source].second});
+      ownTerms += row.size();
     }
   });
-}
+  terms *= ownTerms;
+  if (moves.size() > 16 * kMaxSteps)
+    return failure();
 
-SlotMap::SlotMap(const LinearMap &map)
-    : map(map), sourcePeriod(getLayout(map.source).getPeriod()),
-      targetPeriod(getLayout(map.result).getPeriod()),
-      period(std::max(sourcePeriod, targetPeriod)) {
-  forEachPlacement([&](Placement term) { indexOfKey.try_emplace(term.key); });
-  auto keys = llvm::to_vector(indexOfKey.keys());
-  llvm::sort(keys);
-  int64_t sourceCount = getLayout(map.source).getNumCiphertexts();
-  for (int64_t key : keys) {
-    indexOfKey[key] = diagonals.size();
-    int64_t pair = key / period;
-    diagonals.push_back({pair / sourceCount, pair % sourceCount, key % period});
+  DenseSet<int64_t> sums;
+  for (auto [move, pattern] : moves) {
+    for (int64_t key : keys) {
+      int64_t first = plan.addKeys(key, move), best = first;
+      for (int64_t other : patterns[pattern].drop_front())
+        if (plan.rankKey(plan.addKeys(first, other)) < plan.rankKey(best))
+          best = plan.addKeys(first, other);
+      sums.insert(best);
+    }
+    if (sums.size() > kMaxSteps)
+      return failure();
   }
-  coefficients = !diagonals.empty() && (map.weight || !takesWholeSources());
+  keys.assign(sums.begin(), sums.end());
+  return success();
 }
 
-bool SlotMap::takesWholeSources() const {
-  if (int64_t(diagonals.size()) * period > kMaxTerms)
-    return false;
-  llvm::BitVector taken(diagonals.size() * period);
-  bool takenTwice = false;
-  forEachCoefficient(/*baby=*/period, [&](int64_t position, int32_t) {
-    takenTwice |= taken.test(position);
-    taken.set(position);
+SlotMap::SlotMap(const LinearMap &map, bool leftovers) : map(map) {
+  LayoutAttr from = getLayout(map.source), to = getLayout(map.result);
+  Arrangement source(from), target(to);
+  n = from.getN(), sourceCount = from.getNumCiphertexts();
+  sourcePeriod = from.getPeriod(), targetPeriod = to.getPeriod();
+  modulus = std::min(sourcePeriod, targetPeriod);
+
+  int64_t targetCopies = target.getPlainMask(kReplication);
+  int64_t sourceGaps = source.getPlainMask(kGap),
+          targetGaps = target.getPlainMask(kGap);
+  for (const Piece &piece : source.pieces)
+    for (auto [k, extent] : llvm::enumerate(map.reduction))
+      if (piece.axis >= 0 && extent > 1 &&
+          map.sourceMap.getResult(piece.axis)
+              .isFunctionOfDim(map.result.getRank() + k))
+        gapFoldMask |= piece.getMask() & targetGaps;
+  sourceCopyMask = source.getPlainMask(kReplication);
+  spanMask = sourceCopyMask & targetCopies;
+  foldMask = ((n - targetPeriod) & ~sourceCopyMask) | gapFoldMask;
+  fillMask = targetCopies & ~spanMask & ~foldMask;
+
+  StepFinder finder(*this);
+  lowerable = llvm::all_of(factorize(map), [&](const Factor &factor) {
+    return succeeded(finder.include(factor));
   });
-  if (takenTwice)
-    return false;
-  std::vector<int32_t> table =
-      getSlotTable(getLayout(map.source), map.source.getShape(), period);
-  for (auto [index, diagonal] : llvm::enumerate(diagonals))
-    for (int64_t slot = 0; slot < period; ++slot)
-      if (!taken.test(index * period + slot) &&
-          table[diagonal.source * period + (slot + diagonal.shift) % period] !=
-              kEmptySlot)
-        return false;
-  return true;
+  if (!lowerable)
+    return;
+  llvm::sort(finder.keys);
+  int64_t shiftBits = 0;
+  for (int64_t key : finder.keys) {
+    int64_t pair = key / modulus;
+    diagonals.push_back(
+        {pair / sourceCount, pair % sourceCount, key % modulus});
+    shiftBits |= key % modulus;
+  }
+
+  // Leftovers may stay if they only move by whole blocks, from gap to gap.
+  int64_t unclean = leftovers ? sourceGaps : 0;
+  bool mayStay = !(unclean & ~targetGaps) &&
+                 !(shiftBits & (llvm::NextPowerOf2(unclean) - 1));
+  coefficients = !diagonals.empty() &&
+                 (map.weight || !mayStay || !finder.takesWholeSources());
+  passesLeftovers = unclean && !coefficients;
+  lowerable =
+      !coefficients || int64_t(diagonals.size()) * getPeriod() <= kMaxTerms;
 }
 
-void SlotMap::forEachCoefficient(
-    int64_t baby, function_ref<void(int64_t, int32_t)> visit) const {
-  forEachPlacement([&](Placement term) {
-    int64_t giant = term.shift - term.shift % baby;
-    visit(indexOfKey.at(term.key) * period +
-              ((term.slot + giant) & (period - 1)),
-          term.weight);
+SmallVector<SlotMap::Fold> SlotMap::getFolds() const {
+  SmallVector<Fold> folds;
+  for (auto [mask, sign] :
+       {std::pair<uint64_t, int>(foldMask, 1), {fillMask, -1}}) {
+    while (mask && !diagonals.empty()) {
+      int64_t step = mask & -mask;
+      int64_t count = int64_t(1) << llvm::countr_one(mask / step);
+      int64_t run = (count - 1) * step;
+      folds.push_back({count, sign * step, (run & gapFoldMask) != 0});
+      mask &= ~run;
+    }
+  }
+  return folds;
+}
+
+SmallVector<fhe::Diagonal> SlotMap::getDiagonals(fhe::Bsgs schedule) const {
+  // Of the shifts that are as good, take the one with a giant step below the
+  // modulus, so that equal giant steps stay equal.
+  return llvm::map_to_vector(diagonals, [&](fhe::Diagonal diagonal) {
+    int64_t baby = schedule.getBabyStep(diagonal.shift, n);
+    diagonal.shift = (baby + ((diagonal.shift - baby) & (modulus - 1))) % n;
+    return diagonal;
   });
 }
 
-SlotMap::Schedule SlotMap::chooseSchedule() const {
-  LayoutAttr target = getLayout(map.result);
-  auto shape = fhe::Shape::getTypical(target.getN());
-  fhe::Work fold = fhe::getRotateSumWork(getFoldCount());
-  // A level makes every earlier op dearer. Count it as a key switch.
-  if (coefficients)
-    fold += fhe::getRotateSumWork(2);
-  double fixed = estimatePrice(fold, shape) * target.getNumCiphertexts();
+Cost SlotMap::getCost(fhe::Bsgs schedule) const {
+  Cost cost;
+  cost.steps = diagonals.size();
+  cost.masks = coefficients ? cost.steps : 0;
+  cost.levels = coefficients;
+  cost.leftovers = leavesLeftovers();
+  cost.work = fhe::getTransformWork(getDiagonals(schedule), schedule, n,
+                                    coefficients ? getPeriod() : 0);
+  int64_t count = getLayout(map.result).getNumCiphertexts();
+  // Each op leaves its result for the next one to bring down from QP.
+  auto settle = [&](bool isExtended, bool isProduct) {
+    cost.work.specialDrops += 2 * count * isExtended;
+    cost.work.divisions += 2 * count * (isExtended || isProduct);
+  };
+  settle(cost.work.keyProducts, coefficients);
+  for (Fold fold : getFolds()) {
+    fhe::Work each = fhe::getRotateSumWork(fold.count);
+    cost.work.keys += std::exchange(each.keys, 0);
+    cost.work.add(each, count);
+    settle(true, false);
+    cost.fills += fold.step < 0 ? llvm::Log2_64(fold.count) : 0;
+  }
+  return cost;
+}
 
-  Schedule best{1, INFINITY};
-  for (int64_t baby = 1; baby <= std::min(sourcePeriod, targetPeriod);
-       baby *= 2) {
-    fhe::Work work =
-        fhe::getTransformWork(diagonals, baby, coefficients ? period : 0);
-    double seconds = fixed + estimatePrice(work, shape);
-    if (seconds < best.seconds)
-      best = {baby, seconds};
+fhe::Bsgs SlotMap::chooseSchedule(fhe::ProfileAttr profile) const {
+  // A transpose, for one, has shifts that are multiples of an odd number.
+  int64_t spacing = modulus;
+  for (fhe::Diagonal diagonal : diagonals)
+    if (int64_t distance =
+            (diagonal.shift - diagonals[0].shift) & (modulus - 1))
+      spacing = std::min({spacing, distance, modulus - distance});
+  SmallVector<int64_t, 2> strides{1};
+  if (!llvm::isPowerOf2_64(spacing))
+    strides.push_back(spacing >> llvm::countr_zero(uint64_t(spacing)));
+
+  uint64_t varying = 0;
+  for (fhe::Diagonal diagonal : diagonals)
+    varying |= diagonal.shift;
+  auto shape = fhe::Shape::getTypical(n, profile);
+  fhe::Bsgs best(1);
+  double bestPrice = INFINITY;
+  for (int64_t stride : strides) {
+    for (int64_t baby = 1; baby <= modulus; baby *= 2) {
+      // A bit that no shift has moves nothing into the baby steps.
+      if (baby > 1 && stride == 1 && !(varying & baby / 2))
+        continue;
+      fhe::Bsgs schedule(baby, stride);
+      double price = estimatePrice(getCost(schedule).work, shape);
+      if (price < bestPrice)
+        best = schedule, bestPrice = price;
+    }
   }
   return best;
 }

@@ -1,6 +1,6 @@
 //===- Terms.cpp - Enumerating the products of a linear map ---------------===//
 
-#include "fhelium/Dialect/Rotom/Analysis/SlotMap.h"
+#include "fhelium/Dialect/Rotom/Analysis/Terms.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;

@@ -52,7 +52,62 @@ LayoutAttr rotom::getLayout(Type type) {
   return tensor ? dyn_cast_or_null<LayoutAttr>(tensor.getEncoding()) : nullptr;
 }
 
-bool rotom::isSecretArgument(BlockArgument argument) {
+static Attribute getArgumentAttribute(BlockArgument argument, StringRef name) {
   auto function = cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
-  return bool(function.getArgAttr(argument.getArgNumber(), "secret.secret"));
+  return function.getArgAttr(argument.getArgNumber(), name);
+}
+
+bool rotom::isSecretArgument(BlockArgument argument) {
+  return bool(getArgumentAttribute(argument, "secret.secret"));
+}
+
+LayoutAttr rotom::getPinnedLayout(BlockArgument argument) {
+  return dyn_cast_or_null<LayoutAttr>(
+      getArgumentAttribute(argument, kLayoutName));
+}
+
+SmallVector<std::pair<Location, LayoutAttr>>
+rotom::findPins(Operation *function) {
+  SmallVector<std::pair<Location, LayoutAttr>> pins;
+  for (BlockArgument argument : function->getRegion(0).getArguments())
+    if (LayoutAttr pin = getPinnedLayout(argument))
+      pins.push_back({argument.getLoc(), pin});
+  for (PinOp pin : function->getRegion(0).getOps<PinOp>())
+    pins.push_back({pin.getLoc(), pin.getLayout()});
+  return pins;
+}
+
+static LogicalResult verifyPin(Operation *op, NamedAttribute pin, Type type) {
+  auto layout = dyn_cast<LayoutAttr>(pin.getValue());
+  auto tensor = dyn_cast_or_null<RankedTensorType>(type);
+  if (pin.getName() != kLayoutName || !layout || !tensor)
+    return op->emitError()
+           << pin.getName()
+           << " is not a pin; write rotom.layout = #rotom.layout<...> on a "
+              "tensor "
+              "argument or result, or on an op that gives one tensor";
+  return layout.verifyEncoding(tensor.getShape(), {},
+                               [&] { return op->emitError(); });
+}
+
+LogicalResult RotomDialect::verifyOperationAttribute(Operation *op,
+                                                     NamedAttribute pin) {
+  return verifyPin(
+      op, pin, op->getNumResults() == 1 ? op->getResult(0).getType() : Type());
+}
+
+LogicalResult RotomDialect::verifyRegionArgAttribute(Operation *op, unsigned,
+                                                     unsigned index,
+                                                     NamedAttribute pin) {
+  auto function = dyn_cast<FunctionOpInterface>(op);
+  return verifyPin(op, pin,
+                   function ? function.getArgumentTypes()[index] : Type());
+}
+
+LogicalResult RotomDialect::verifyRegionResultAttribute(Operation *op, unsigned,
+                                                        unsigned index,
+                                                        NamedAttribute pin) {
+  auto function = dyn_cast<FunctionOpInterface>(op);
+  return verifyPin(op, pin,
+                   function ? function.getResultTypes()[index] : Type());
 }

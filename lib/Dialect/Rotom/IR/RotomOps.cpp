@@ -1,6 +1,7 @@
 //===- RotomOps.cpp - Ops on packed tensors -------------------------------===//
 
-#include "fhelium/Dialect/Rotom/IR/Rotom.h"
+#include "fhelium/Dialect/FHE/IR/FHE.h"
+#include "fhelium/Dialect/Rotom/IR/Alignment.h"
 #include "mlir/IR/PatternMatch.h"
 
 using namespace mlir;
@@ -9,49 +10,6 @@ using namespace fhelium::rotom;
 
 #define GET_OP_CLASSES
 #include "fhelium/Dialect/Rotom/IR/RotomOps.cpp.inc"
-
-static bool dividesByPositiveConstants(AffineMap map) {
-  bool valid = true;
-  map.walkExprs([&](AffineExpr expr) {
-    auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
-    if (!binary || expr.getKind() == AffineExprKind::Add ||
-        expr.getKind() == AffineExprKind::Mul)
-      return;
-    auto divisor = dyn_cast<AffineConstantExpr>(binary.getRHS());
-    valid &= divisor && divisor.getValue() > 0;
-  });
-  return valid;
-}
-
-LogicalResult
-LinearMap::verify(function_ref<InFlightDiagnostic()> emitError) const {
-  if (bool(weight) != bool(weightMap))
-    return emitError() << "needs a weight and its map together";
-  auto domain = llvm::to_vector(result.getShape());
-  llvm::append_range(domain, reduction);
-  if (llvm::any_of(domain, [](int64_t size) { return size <= 0; }))
-    return emitError() << "ranges over an empty axis";
-  if (!multiplyUpTo(domain, kMaxTerms))
-    return emitError() << "has more than " << kMaxTerms << " terms";
-  for (auto [type, map] : {std::pair(source, sourceMap), {weight, weightMap}}) {
-    if (!map)
-      continue;
-    if (map.getNumDims() != domain.size() || map.getNumSymbols() ||
-        map.getNumResults() != type.getRank())
-      return emitError() << "needs a map from " << domain.size()
-                         << " indices (the result's, then the reduction's) to "
-                         << type.getRank() << " for " << type;
-    if (!dividesByPositiveConstants(map))
-      return emitError() << "may divide indices by positive constants only";
-  }
-  LayoutAttr from = getLayout(source), to = getLayout(result);
-  if (bool(from) != bool(to))
-    return emitError() << "needs a layout on both source and result, or none";
-  if (from && from.getN() != to.getN())
-    return emitError() << "cannot go from n = " << from.getN()
-                       << " to n = " << to.getN();
-  return success();
-}
 
 static RankedTensorType getTensorType(Value value) {
   return value ? cast<RankedTensorType>(value.getType()) : nullptr;
@@ -67,7 +25,7 @@ LinearMap LinearOp::getLinearMap() {
           getSourceMap(),
           getTensorType(getWeight()),
           getWeightMap().value_or(AffineMap()),
-          getReduction()};
+          llvm::to_vector(getReduction())};
 }
 
 LogicalResult LinearOp::verify() {
@@ -81,84 +39,174 @@ OpFoldResult LinearOp::fold(FoldAdaptor) {
   return {};
 }
 
-/// The least and greatest values of `expr` over indices below `domain`.
-static std::pair<double, double> getInterval(AffineExpr expr,
-                                             ArrayRef<int64_t> domain) {
-  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
-    return {constant.getValue(), constant.getValue()};
-  if (auto dim = dyn_cast<AffineDimExpr>(expr))
-    return {0, domain[dim.getPosition()] - 1};
-  auto binary = cast<AffineBinaryOpExpr>(expr);
-  auto [a, b] = getInterval(binary.getLHS(), domain);
-  auto [c, d] = getInterval(binary.getRHS(), domain);
-  switch (expr.getKind()) {
-  case AffineExprKind::Add:
-    return {a + c, b + d};
-  case AffineExprKind::Mul:
-    return std::minmax({a * c, a * d, b * c, b * d});
-  case AffineExprKind::Mod:
-    return {0, c - 1};
-  case AffineExprKind::FloorDiv:
-    return {std::floor(a / c), std::floor(b / c)};
-  default:
-    return {std::ceil(a / c), std::ceil(b / c)};
-  }
+/// If a gather makes `operand`, the map that reads through it, so that it moves
+/// no data. Otherwise null.
+static AffineMap readThroughGather(Value operand, AffineMap map,
+                                   ArrayRef<int64_t> domain) {
+  auto gather = operand.getDefiningOp<LinearOp>();
+  // An index outside the gather's result reads zero; composed, it might not.
+  if (!gather || !gather.isGather() || getLayout(operand.getType()) ||
+      !staysInside(map, domain, gather.getType().getShape()))
+    return {};
+  AffineMap composed = simplifyAffineMap(gather.getSourceMap().compose(map));
+  return isCompact(composed) ? composed : AffineMap();
 }
 
-/// Reads through a gather that feeds the map, so that it moves no data.
 LogicalResult LinearOp::canonicalize(LinearOp op, PatternRewriter &rewriter) {
-  auto gather = op.getSource().getDefiningOp<LinearOp>();
-  if (!gather || !gather.isGather() || getLayout(op.getType()))
-    return failure();
-  // An index outside the gather's result reads zero; composed, it might not.
-  auto domain = llvm::to_vector(op.getType().getShape());
-  llvm::append_range(domain, op.getReduction());
-  for (auto [expr, size] : llvm::zip_equal(op.getSourceMap().getResults(),
-                                           gather.getType().getShape())) {
-    auto [low, high] = getInterval(expr, domain);
-    if (low < 0 || high >= size)
-      return failure();
-  }
-  AffineMap composed =
-      simplifyAffineMap(gather.getSourceMap().compose(op.getSourceMap()));
-  // A long chain of reshapes would otherwise grow the map exponentially.
-  int size = 0;
-  composed.walkExprs([&](AffineExpr) { ++size; });
-  if (size > 200)
+  AffineMap composed = readThroughGather(op.getSource(), op.getSourceMap(),
+                                         op.getLinearMap().getDomain());
+  if (!composed)
     return failure();
   rewriter.modifyOpInPlace(op, [&] {
-    op.getSourceMutable().assign(gather.getSource());
+    op.getSourceMutable().assign(op.getSource().getDefiningOp()->getOperand(0));
     op.setSourceMap(composed);
     op.removeGainAttr();
   });
   return success();
 }
 
-//===----------------------------------------------------------------------===//
-// ConvertLayoutOp
-//===----------------------------------------------------------------------===//
-
-LinearMap ConvertLayoutOp::getLinearMap() {
-  return {getSource().getType(),
-          getType(),
-          AffineMap::getMultiDimIdentityMap(getType().getRank(), getContext()),
-          /*weight=*/{},
-          /*weightMap=*/{},
-          /*reduction=*/{}};
+LinearOp rotom::createLinear(ImplicitLocOpBuilder &builder,
+                             const LinearMap &map, Value source, Value weight) {
+  return LinearOp::create(
+      builder, map.result, source, AffineMapAttr::get(map.sourceMap), weight,
+      weight ? AffineMapAttr::get(map.weightMap) : nullptr,
+      builder.getDenseI64ArrayAttr(map.reduction), /*gain=*/nullptr);
 }
 
+//===----------------------------------------------------------------------===//
+// MatmulOp
+//===----------------------------------------------------------------------===//
+
+LinearMap MatmulOp::getLinearMap() {
+  return {getTensorType(getLhs()),
+          getTensorType(getResult()),
+          getLhsMap(),
+          getTensorType(getRhs()),
+          getRhsMap(),
+          llvm::to_vector(getReduction())};
+}
+
+LogicalResult MatmulOp::verify() {
+  auto emitError = [&] { return emitOpError(); };
+  LinearMap map = getLinearMap();
+  if (failed(map.verify(emitError)))
+    return failure();
+  std::optional<OperatorMap> space = OperatorMap::get(map);
+  if (!space)
+    return emitOpError() << "needs each axis to be a loop of its own, and each "
+                            "loop to be in an "
+                            "operand; use rotom.linear for other maps";
+  LayoutAttr lhs = getLayout(map.source), rhs = getLayout(map.weight);
+  bool isPublic = lhs && !rhs;
+  if (bool(getBsgsBaby()) != isPublic ||
+      getBsgsSourceAttr() != (isPublic ? lhs : nullptr))
+    return emitOpError() << "has bsgs_baby, and the layout of lhs as "
+                            "bsgs_source, exactly when "
+                            "lhs is packed and rhs is public";
+  if (isPublic &&
+      failed(fhe::Bsgs::verify(emitError, *getBsgsBaby(), getBsgsStride())))
+    return failure();
+  if (!rhs)
+    return getCompute()
+               ? emitOpError()
+                     << "has a compute layout only between two packed operands"
+               : success();
+  std::optional<Alignment> alignment =
+      lhs ? align(*space, lhs, rhs) : std::nullopt;
+  if (!alignment)
+    return emitOpError()
+           << "needs operands whose layouts are aligned; convert them first";
+  if (LayoutAttr compute = alignment->compute.getLayout(getContext());
+      compute != getComputeAttr())
+    return emitOpError() << "needs compute = " << compute;
+  return success();
+}
+
+/// Reads through a transpose or a broadcast.
+LogicalResult MatmulOp::canonicalize(MatmulOp op, PatternRewriter &rewriter) {
+  for (unsigned side : {0, 1}) {
+    LinearMap map = op.getLinearMap();
+    AffineMap &indexing = side ? map.weightMap : map.sourceMap;
+    if (!(indexing = readThroughGather(op->getOperand(side), indexing,
+                                       map.getDomain())))
+      continue;
+    Value source = op->getOperand(side).getDefiningOp()->getOperand(0);
+    (side ? map.weight : map.source) = getTensorType(source);
+    if (getLayout(op.getType()) || !OperatorMap::get(map))
+      continue;
+    rewriter.modifyOpInPlace(op, [&] {
+      op->setOperand(side, source);
+      op.setLhsMap(map.sourceMap);
+      op.setRhsMap(map.weightMap);
+    });
+    return success();
+  }
+  return failure();
+}
+
+MatmulOp rotom::createMatmul(ImplicitLocOpBuilder &builder,
+                             const LinearMap &map, Value lhs, Value rhs) {
+  return MatmulOp::create(builder, map.result, lhs, map.sourceMap, rhs,
+                          map.weightMap, map.reduction,
+                          /*compute=*/nullptr, /*bsgs_source=*/nullptr,
+                          /*bsgs_baby=*/nullptr,
+                          /*bsgs_stride=*/1, /*gain=*/nullptr);
+}
+
+//===----------------------------------------------------------------------===//
+// ConvertLayoutOp, ApplyRollOp and PinOp
+//===----------------------------------------------------------------------===//
+
 LogicalResult ConvertLayoutOp::verify() {
-  return getLinearMap().verify([&] { return emitOpError(); });
+  return LinearMap::getIdentity(getSource().getType(), getType()).verify([&] {
+    return emitOpError();
+  });
 }
 
 OpFoldResult ConvertLayoutOp::fold(FoldAdaptor) {
   if (getSource().getType() == getType())
     return getSource();
   auto inner = getSource().getDefiningOp<ConvertLayoutOp>();
-  if (!inner)
+  if (!inner || !inner->hasOneUse())
     return {};
   getSourceMutable().assign(inner.getSource());
   return getResult();
+}
+
+bool rotom::isRollOf(LayoutAttr from, LayoutAttr to) {
+  // A piece's place values, which say the same however it is cut.
+  auto getPlaces = [](LayoutAttr layout) {
+    SmallVector<std::tuple<int64_t, int64_t, int64_t>> places;
+    for (Piece piece : Arrangement(layout).pieces) {
+      for (; piece.axis != kReplication && piece.extent > 1;
+           piece.stride *= 2) {
+        int64_t extent = piece.extent % 2 ? piece.extent : 2;
+        places.push_back(
+            {piece.axis, extent, piece.axis < 0 ? 1 : piece.stride});
+        piece.extent /= extent;
+      }
+    }
+    llvm::sort(places);
+    return places;
+  };
+  return from.getN() == to.getN() &&
+         from.getRolls().size() != to.getRolls().size() &&
+         getPlaces(from) == getPlaces(to);
+}
+
+LogicalResult ApplyRollOp::verify() {
+  if (!isRollOf(getLayout(getSource().getType()), getLayout(getType())))
+    return emitOpError() << "must add or remove rolls, and keep the pieces and "
+                            "n; use rotom.convert_layout";
+  return success();
+}
+
+LogicalResult PinOp::verify() {
+  if (rotom::getLayout(getType()))
+    return emitOpError()
+           << "comes before layout assignment; use rotom.convert_layout";
+  return getLayout().verifyEncoding(getType().getShape(), {},
+                                    [&] { return emitOpError(); });
 }
 
 //===----------------------------------------------------------------------===//
@@ -183,11 +231,14 @@ LinearMap DiagonalsOp::getLinearMap() {
           getSourceMap(),
           getTensorType(getWeight()),
           getWeightMap().value_or(AffineMap()),
-          getReduction()};
+          llvm::to_vector(getReduction())};
 }
 
 LogicalResult DiagonalsOp::verify() {
   if (getType().getRank() != 2)
     return emitOpError() << "gives one row per diagonal";
+  if (failed(fhe::Bsgs::verify([&] { return emitOpError(); }, getBaby(),
+                               getStride())))
+    return failure();
   return getLinearMap().verify([&] { return emitOpError(); });
 }

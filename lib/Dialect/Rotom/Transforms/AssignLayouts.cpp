@@ -1,17 +1,9 @@
 //===- AssignLayouts.cpp - Give every secret tensor a layout --------------===//
 
-#include "fhelium/Dialect/FHE/Analysis/Cost.h"
-#include "fhelium/Dialect/Rotom/Analysis/Candidates.h"
-#include "fhelium/Dialect/Rotom/Analysis/Secrecy.h"
-#include "fhelium/Dialect/Rotom/Analysis/SlotMap.h"
+#include "LayoutGraph.h"
 #include "fhelium/Dialect/Rotom/Transforms/Passes.h"
 #include "fhelium/Support/Entry.h"
 #include "fhelium/Support/Modular.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "llvm/ADT/EquivalenceClasses.h"
-#include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/SetVector.h"
-#include <set>
 
 namespace fhelium::rotom {
 #define GEN_PASS_DEF_ASSIGNLAYOUTS
@@ -22,204 +14,141 @@ using namespace mlir;
 using namespace fhelium;
 using namespace fhelium::rotom;
 
-namespace {
-/// Secret values that elementwise ops connect, and that so share a layout.
-struct Group {
-  RankedTensorType type;
-  SmallVector<LinearOp> producers, consumers;
-  int64_t size = 0;
-  AxisOrder order;
-  LayoutAttr layout;
-};
+using Kind = LayoutEdge::Kind;
 
-class LayoutSearch {
-public:
-  LayoutSearch(Block &block, int64_t n)
-      : block(block), secrets(findSecrets(block)), n(n) {}
+static RankedTensorType withLayout(Value value, LayoutAttr layout) {
+  return cast<RankedTensorType>(value.getType()).cloneWithEncoding(layout);
+}
 
-  LogicalResult formGroups();
-  /// Tries each group's candidates against its neighbours' current layouts.
-  /// Returns whether any group changed.
-  bool improve();
-  void rewrite();
+/// A change that keeps the pieces is a roll, and any other a conversion.
+static Value moveTo(ImplicitLocOpBuilder &builder, Value value,
+                    LayoutAttr layout) {
+  LayoutAttr from = getLayout(value.getType());
+  if (from == layout)
+    return value;
+  Operation *op =
+      isRollOf(from, layout)
+          ? ApplyRollOp::create(builder, withLayout(value, layout), value)
+                .getOperation()
+          : ConvertLayoutOp::create(builder, withLayout(value, layout), value);
+  if (auto magnitude = material::getMagnitude(value))
+    material::setMagnitude(op, *magnitude);
+  return op->getResult(0);
+}
 
-private:
-  Group &getGroup(Value value) {
-    return groups.find(classes.getLeaderValue(value))->second;
+/// A plain contraction with weights becomes a matmul that records its schedule.
+static Value rewriteLinear(ImplicitLocOpBuilder &builder, LinearOp op,
+                           fhe::ProfileAttr profile) {
+  LinearMap map = op.getLinearMap();
+  if (map.isConversion())
+    return moveTo(builder, op.getSource(), getLayout(map.result));
+  if (map.reduction.empty() || !OperatorMap::get(map))
+    return op;
+  fhe::Bsgs schedule =
+      SlotMap(map, /*leftovers=*/false).chooseSchedule(profile);
+  MatmulOp matmul = createMatmul(builder, map, op.getSource(), op.getWeight());
+  matmul.setBsgsBaby(schedule.baby);
+  matmul.setBsgsStride(schedule.stride);
+  matmul.setBsgsSourceAttr(getLayout(map.source));
+  matmul.setGainAttr(op.getGainAttr());
+  matmul->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+  return matmul;
+}
+
+static void rewriteEdge(LayoutGraph &graph, const LayoutEdge &edge) {
+  ImplicitLocOpBuilder builder(edge.op->getLoc(), edge.op);
+  if (edge.kind == Kind::Map) {
+    auto linear = dyn_cast<LinearOp>(edge.op);
+    Value result =
+        linear ? rewriteLinear(builder, linear, graph.profile)
+               : moveTo(builder, edge.op->getOperand(0), edge.to->layout);
+    if (result.getDefiningOp() != edge.op)
+      edge.op->replaceAllUsesWith(ValueRange(result));
+    return;
   }
-  LayoutAttr getDense(RankedTensorType type, ArrayRef<int64_t> order) const {
-    return getDenseLayout(type.getContext(), type.getShape(), order, n);
-  }
-  RankedTensorType getPackedType(Value value) {
-    Group &group = getGroup(value);
-    return group.type.cloneWithEncoding(group.layout);
-  }
-  SetVector<AxisOrder, SmallVector<AxisOrder>, std::set<AxisOrder>>
-  getOrders(Group &group);
-  double price(LinearOp op);
-  double price(Group &group);
+  if (edge.kind == Kind::Product)
+    return cast<MatmulOp>(edge.op).setComputeAttr(
+        graph.getPlan(*edge.from, edge.from->layout)->compute);
+  unsigned side = edge.kind == Kind::Rhs;
+  LayoutAttr placement =
+      graph.getPlan(*edge.to, edge.to->layout)->placements[side];
+  Value operand = edge.op->getOperand(side);
+  if (getLayout(operand.getType()) != placement)
+    edge.op->setOperand(
+        side, moveTo(builder, moveTo(builder, operand, undoSumRoll(placement)),
+                     placement));
+}
 
-  Block &block;
-  DenseSet<Value> secrets;
-  int64_t n;
-  llvm::EquivalenceClasses<Value> classes;
-  llvm::MapVector<Value, Group> groups;
-  DenseMap<std::tuple<Type, Type, Attribute, Attribute, Attribute>, double>
-      prices;
-};
-} // namespace
+static void rewrite(LayoutGraph &graph, func::FuncOp entry) {
+  for (BlockArgument argument : entry.getArguments()) {
+    argument.setType(withLayout(argument, graph.lookup(argument)->layout));
+    entry.removeArgAttr(argument.getArgNumber(), kLayoutName);
+  }
+  for (Operation &op : entry.front()) {
+    LayoutNode *node =
+        op.getNumResults() ? graph.lookup(op.getResult(0)) : nullptr;
+    if (node)
+      op.getResult(0).setType(withLayout(op.getResult(0), node->layout));
+    if (node ? isa<LinearOp>(op) : !isa<func::ReturnOp>(op))
+      continue;
+    // Each use of a public value packs a copy of its own.
+    ImplicitLocOpBuilder builder(op.getLoc(), &op);
+    for (OpOperand &operand : op.getOpOperands()) {
+      Value value = operand.get();
+      if (graph.lookup(value))
+        continue;
+      auto pin = value.getDefiningOp<PinOp>();
+      LayoutAttr layout =
+          node  ? node->layout
+          : pin ? pin.getLayout()
+                : getSeeds(withLayout(value, {}), graph.n).front();
+      operand.set(PackOp::create(builder, withLayout(value, layout), value));
+    }
+  }
+  for (const LayoutEdge &edge : graph.edges)
+    rewriteEdge(graph, edge);
+  for (PinOp pin : entry.getOps<PinOp>())
+    if (!getLayout(pin.getType()))
+      pin.replaceAllUsesWith(pin.getSource());
+  eraseDeadOps(entry.front());
+  updateSignature(entry);
+}
 
-/// Padding may leave a tensor with more slots than a layout can have.
-static bool fits(RankedTensorType type, LayoutAttr layout) {
-  return layout.getNumCiphertexts() <=
-         std::min<int64_t>(fhe::kMaxCount, 4 * kMaxElements / layout.getN());
+static std::string inMilliseconds(double seconds) {
+  return formatBriefly(seconds * 1e3) + " ms";
+}
+
+static void explain(LayoutGraph &graph) {
+  for (LayoutNode &node : graph.nodes) {
+    for (LayoutEdge *edge : node.producers) {
+      Cost cost = *graph.getCost(*edge, edge->from->layout, node.layout);
+      const char *subjects[] = {"placing the left operand",
+                                "placing the right operand", "this map",
+                                "this product"};
+      emitRemark(edge->op->getLoc())
+          << subjects[llvm::to_underlying(edge->kind)] << " takes "
+          << int64_t(cost.work.keyProducts) << " key switch(es), " << cost.masks
+          << " plaintext product(s) and " << cost.levels << " level(s), about "
+          << inMilliseconds(
+                 estimateSeconds(cost.work, graph.getShape(edge->depth)));
+    }
+    InFlightDiagnostic remark = emitRemark(node.value.getLoc());
+    remark << (node.space ? "the products for " : "") << node.value.getType()
+           << (node.space ? " take " : " takes ") << node.layout;
+    if (node.pin)
+      remark << ", which is pinned";
+    else if (node.runnerUp)
+      remark << "; the next best, " << node.runnerUp << ", would add "
+             << inMilliseconds(node.margin);
+    else
+      remark << ", the only candidate";
+  }
 }
 
 static bool isPackable(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
   return tensor && tensor.hasStaticShape() && tensor.getElementType().isF64() &&
          multiplyUpTo(tensor.getShape(), kMaxElements).value_or(0) > 0;
-}
-
-static AxisOrder getRowMajorOrder(RankedTensorType type) {
-  return llvm::to_vector(llvm::seq(type.getRank()));
-}
-
-LogicalResult LayoutSearch::formGroups() {
-  SmallVector<Value> values(block.getArguments());
-  for (BlockArgument argument : block.getArguments()) {
-    if (!isSecretArgument(argument) || !isPackable(argument.getType()))
-      return emitError(argument.getLoc())
-             << "an argument is not a secret f64 tensor; run "
-                "--convert-linalg-to-rotom first";
-  }
-  for (Operation &op : block.without_terminator()) {
-    if (op.getNumRegions() == 0 &&
-        llvm::none_of(op.getOperands(),
-                      [&](Value v) { return secrets.contains(v); }))
-      continue;
-    auto linear = dyn_cast<LinearOp>(op);
-    if (linear ? secrets.contains(linear.getWeight())
-               : !isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op))
-      return emitError(op.getLoc())
-             << "'" << op.getName()
-             << "' is not in normal form; run --convert-linalg-to-rotom first";
-    values.push_back(op.getResult(0));
-    for (Value operand : op.getOperands())
-      if (!linear && secrets.contains(operand))
-        classes.unionSets(operand, op.getResult(0));
-  }
-
-  for (Value value : values) {
-    Group &group = groups[classes.getOrInsertLeaderValue(value)];
-    group.type = cast<RankedTensorType>(value.getType());
-    ++group.size;
-    if (auto linear = value.getDefiningOp<LinearOp>()) {
-      group.producers.push_back(linear);
-      getGroup(linear.getSource()).consumers.push_back(linear);
-    }
-  }
-  for (auto &[leader, group] : groups) {
-    group.order = getOrders(group).front();
-    group.layout = getDense(group.type, group.order);
-    if (!fits(group.type, group.layout))
-      return emitError(leader.getLoc())
-             << group.type << " needs too many ciphertexts of " << n
-             << " slots";
-  }
-  return success();
-}
-
-/// The orders that the group's neighbours favour, most promising first.
-SetVector<AxisOrder, SmallVector<AxisOrder>, std::set<AxisOrder>>
-LayoutSearch::getOrders(Group &group) {
-  decltype(getOrders(group)) orders;
-  for (LinearOp op : group.consumers)
-    if (!op.getReduction().empty())
-      orders.insert(getFavouredSourceOrder(op));
-  for (LinearOp op : group.producers)
-    orders.insert(getFavouredResultOrder(op, getGroup(op.getSource()).order));
-  orders.insert(getRowMajorOrder(group.type));
-  return orders;
-}
-
-double LayoutSearch::price(LinearOp op) {
-  LinearMap map = op.getLinearMap();
-  map.source = getPackedType(op.getSource());
-  map.result = getPackedType(op.getResult());
-  auto [entry, isNew] =
-      prices.try_emplace({map.source, map.result, op.getSourceMapAttr(),
-                          op.getWeightMapAttr(), op.getReductionAttr()});
-  if (isNew)
-    entry->second = SlotMap(map).chooseSchedule().seconds;
-  return entry->second;
-}
-
-double LayoutSearch::price(Group &group) {
-  // Roughly, each value costs a key switch for each of its ciphertexts.
-  double seconds =
-      group.size * group.layout.getNumCiphertexts() *
-      estimatePrice(fhe::getRotateSumWork(2), fhe::Shape::getTypical(n));
-  for (LinearOp op : llvm::concat<LinearOp>(group.producers, group.consumers))
-    seconds += price(op);
-  return seconds;
-}
-
-bool LayoutSearch::improve() {
-  bool changed = false;
-  for (Group &group : llvm::make_second_range(groups)) {
-    SetVector<int64_t> targetPeriods;
-    if (group.producers.empty())
-      for (LinearOp op : group.consumers)
-        if (op.getWeight())
-          targetPeriods.insert(getGroup(op).layout.getPeriod());
-
-    for (const AxisOrder &order : getOrders(group)) {
-      LayoutAttr dense = getDense(group.type, order);
-      SmallVector<LayoutAttr> candidates{dense};
-      for (int64_t period : targetPeriods)
-        candidates.append(getSkewedLayouts(dense, period));
-      for (LayoutAttr candidate : candidates) {
-        if (candidate == group.layout || !fits(group.type, candidate))
-          continue;
-        double before = price(group);
-        LayoutAttr previous = std::exchange(group.layout, candidate);
-        if (price(group) < before) {
-          group.order = order;
-          changed = true;
-        } else {
-          group.layout = previous;
-        }
-      }
-    }
-  }
-  return changed;
-}
-
-void LayoutSearch::rewrite() {
-  for (BlockArgument argument : block.getArguments())
-    argument.setType(getPackedType(argument));
-  for (Operation &op : block) {
-    bool returns = &op == block.getTerminator();
-    if (!returns && (!op.getNumResults() || !secrets.contains(op.getResult(0))))
-      continue;
-    if (!returns)
-      op.getResult(0).setType(getPackedType(op.getResult(0)));
-    if (isa<LinearOp>(op))
-      continue;
-    // Each use of a public value packs a copy of its own.
-    ImplicitLocOpBuilder builder(op.getLoc(), &op);
-    for (OpOperand &operand : op.getOpOperands()) {
-      if (secrets.contains(operand.get()))
-        continue;
-      auto type = cast<RankedTensorType>(operand.get().getType());
-      Type packed =
-          returns
-              ? type.cloneWithEncoding(getDense(type, getRowMajorOrder(type)))
-              : op.getResult(0).getType();
-      operand.set(PackOp::create(builder, packed, operand.get()));
-    }
-  }
 }
 
 namespace {
@@ -232,18 +161,26 @@ struct AssignLayouts : rotom::impl::AssignLayoutsBase<AssignLayouts> {
       return emitError(entry.getLoc())
              << "slots must be a power of two from 2 to "
              << (1 << (kMaxLogDegree - 1)) << ", not " << slots.getValue();
-    for (Type type : entry.getResultTypes())
-      if (!isPackable(type))
-        return emitError(entry.getLoc())
-               << "a result is not an f64 tensor; run "
+    for (BlockArgument argument : entry.getArguments())
+      if (!isSecretArgument(argument) || !isPackable(argument.getType()))
+        return emitError(argument.getLoc())
+               << "an argument is not a secret f64 tensor; run "
                   "--convert-linalg-to-rotom first";
-    LayoutSearch search(entry.front(), slots);
-    if (failed(search.formGroups()))
+    if (!llvm::all_of(entry.getResultTypes(), isPackable))
+      return emitError(entry.getLoc()) << "a result is not an f64 tensor; run "
+                                          "--convert-linalg-to-rotom first";
+    for (auto [location, pin] : findPins(entry))
+      if (pin.getN() != slots)
+        return emitError(location)
+               << "this layout is pinned for n = " << pin.getN()
+               << ", but the program has " << slots.getValue() << " slots";
+
+    LayoutGraph graph(slots, fhe::getProfile(entry));
+    if (failed(graph.build(entry)) || failed(searchLayouts(graph)))
       return failure();
-    for (int sweep = 0; sweep < 4 && search.improve(); ++sweep)
-      ;
-    search.rewrite();
-    updateSignature(entry);
+    if (remarks)
+      explain(graph);
+    rewrite(graph, entry);
     return success();
   }
 

@@ -20,14 +20,21 @@ struct Work {
   double wideProducts = 0;   ///< Pointwise products over QP.
   double plainWords = 0;     ///< Words of plaintext that are read, per limb.
   double keys = 0;           ///< Distinct keys whose highest use is here.
+  double transfers = 0;      ///< Ciphertexts that are sent or received.
 };
+
+ProfileAttr getBuiltInProfile(mlir::MLIRContext *context);
+/// The profile on the module around `op`, or the built-in one.
+ProfileAttr getProfile(mlir::Operation *op);
 
 /// The sizes that the time of those steps depends on.
 struct Shape {
-  static Shape get(const Chain &chain, int64_t level);
-  /// A short chain, for choices that come before the parameters.
-  static Shape getTypical(int64_t slots);
+  static Shape get(const Chain &chain, int64_t level, ProfileAttr profile);
+  /// A likely chain of that depth, for choices that come before the parameters.
+  static Shape getTypical(int64_t slots, ProfileAttr profile,
+                          int64_t depth = 2);
 
+  ProfileAttr profile;
   int64_t logDegree, limbs, specialLimbs;
   llvm::SmallVector<int64_t> digits;
   /// Of all limbs together.
@@ -38,24 +45,24 @@ struct Shape {
 
 /// Seconds on one thread.
 double estimateSeconds(const Work &work, const Shape &shape);
-/// What the searches minimise: those seconds, and one request's share of the
-/// time to make and send the keys.
+/// What the searches minimise: those seconds, the time to send the
+/// ciphertexts, and one request's share of the time to send the keys.
 double estimatePrice(const Work &work, const Shape &shape);
-
-/// A `fhe.rotate_sum` runs in rounds. Each adds up this many hoisted rotations.
-llvm::SmallVector<int64_t> getRotateSumRounds(int64_t count);
 
 /// The giant steps of a transform, as (target, step) in ascending order. Each
 /// is the distance from the one before, as Horner's rule applies them, so
 /// evenly spaced ones share a key.
 llvm::SmallVector<std::pair<int64_t, int64_t>>
-getGiantSteps(llvm::ArrayRef<Diagonal> diagonals, int64_t baby);
+getGiantSteps(llvm::ArrayRef<Diagonal> diagonals, Bsgs schedule, int64_t slots);
 
 /// These two leave out the final ModDown, which their user may merge.
 Work getRotateSumWork(int64_t count);
 /// `period` is that of the coefficients, or 0 if there are none.
-Work getTransformWork(llvm::ArrayRef<Diagonal> diagonals, int64_t baby,
-                      int64_t period);
+Work getTransformWork(llvm::ArrayRef<Diagonal> diagonals, Bsgs schedule,
+                      int64_t slots, int64_t period);
+/// Products of two ciphertexts, summed into `results`, relinearised and
+/// rescaled.
+Work getProductWork(int64_t products, int64_t results);
 
 /// The work of a program whose levels are placed.
 class ProgramCost {
@@ -69,6 +76,7 @@ public:
                                const Chain &chain) const;
 
 private:
+  ProfileAttr profile;
   llvm::SmallVector<Work> levels;
   int64_t depth = 0, rotations = 0, relinearizations = 0;
   int64_t secretProducts = 0, publicProducts = 0;

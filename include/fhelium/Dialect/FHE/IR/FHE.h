@@ -12,6 +12,7 @@ namespace fhelium::fhe {
 
 constexpr llvm::StringLiteral kParametersName = "fhe.parameters";
 constexpr llvm::StringLiteral kStatisticsName = "fhe.statistics";
+constexpr llvm::StringLiteral kProfileName = "fhe.profile";
 constexpr llvm::StringLiteral kPrecisionName = "fhe.precision";
 /// On an argument or a result: the packed tensor type that it stands for.
 constexpr llvm::StringLiteral kTensorName = "fhe.tensor";
@@ -23,6 +24,29 @@ constexpr int64_t kMaxCount = 1 << 16;
 /// `shift`, goes to ciphertext `target`.
 struct Diagonal {
   int64_t target, source, shift;
+};
+
+/// Cuts a shift into a baby step and a giant step. The baby steps are the first
+/// `baby` multiples of `stride`, and the giant steps are multiples of `baby`.
+class Bsgs {
+public:
+  static mlir::LogicalResult
+  verify(llvm::function_ref<mlir::InFlightDiagnostic()> emitError, int64_t baby,
+         int64_t stride);
+  explicit Bsgs(int64_t baby, int64_t stride = 1);
+
+  int64_t getBabyStep(int64_t shift, int64_t slots) const {
+    return uint32_t(shift * inverse) % uint32_t(baby) * stride & (slots - 1);
+  }
+  int64_t getGiantStep(int64_t shift, int64_t slots) const {
+    return (shift - getBabyStep(shift, slots)) & (slots - 1);
+  }
+
+  int64_t baby, stride;
+
+private:
+  /// Of the stride, modulo 2^32.
+  uint32_t inverse = 1;
 };
 
 } // namespace fhelium::fhe
@@ -46,6 +70,10 @@ inline CiphertextType getCiphertextType(mlir::Value value) {
 
 /// Whether `op` raises the scale, so that its result awaits a rescale.
 bool isProduct(mlir::Operation *op);
+
+/// The steps of each round of a `fhe.rotate_sum`. They are hoisted together.
+llvm::SmallVector<llvm::SmallVector<int64_t>>
+getRotateSumRounds(int64_t count, int64_t step, int64_t slots);
 
 /// The parameters on the module around `op`, or null.
 ParametersAttr getParameters(mlir::Operation *op);

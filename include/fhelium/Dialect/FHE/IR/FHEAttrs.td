@@ -101,6 +101,19 @@ def FHE_PrecisionAttr : FHE_Attr<"Precision", "precision"> {
       RealParameter:$bound, RealParameter:$limit, "int64_t":$limbs);
 }
 
+def FHE_ProfileAttr : FHE_Attr<"Profile", "profile"> {
+  let summary = "How fast a machine runs the kernels";
+  let description = [{
+    Goes on the module under the name `fhe.profile`, in place of the built-in one.
+    In nanoseconds per word: `ntt` for each of the log N stages of an NTT, `term`
+    for a product in a sum, `sum` to reduce and store a sum, and `stream` to read
+    a key or a plaintext from memory.
+  }];
+  let parameters = (ins RealParameter:$ntt, RealParameter:$term,
+                        RealParameter:$sum, RealParameter:$stream);
+  let genVerifyDecl = 1;
+}
+
 def FHE_StatisticsAttr : FHE_Attr<"Statistics", "statistics"> {
   let summary = "Counts of executed operations, and the estimated time";
   let description = [{ Goes on the module under the name `fhe.statistics`. }];

@@ -60,6 +60,20 @@ def FHE_MulOp : FHE_BinaryOp<"mul", [Commutative]> {
   let summary = "Slot-wise product; scales multiply and a third part appears";
 }
 
+def FHE_DotOp : FHE_Op<"dot"> {
+  let summary = "Sums of products of ciphertexts";
+  let description = [{
+    Term t adds `lhs[lhs_sources[t]] * rhs[rhs_sources[t]]` to result ciphertext
+    `targets[t]`. Scales and parts are as for `fhe.mul`. Each gain is that of the
+    map from one operand to the result when the other is all ones.
+  }];
+  let arguments = (ins FHE_Ciphertext:$lhs, FHE_Ciphertext:$rhs,
+                       DenseI64ArrayAttr:$targets, DenseI64ArrayAttr:$lhs_sources,
+                       DenseI64ArrayAttr:$rhs_sources,
+                       FHE_Gain:$lhs_gain, FHE_Gain:$rhs_gain);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` functional-type(operands, results)";
+}
+
 def FHE_AddPlainOp : FHE_SameTypeOp<"add_plain"> {
   let summary = "Adds public slots, one row per ciphertext";
   let arguments = (ins FHE_Ciphertext:$input, FHE_Slots:$plain);
@@ -115,9 +129,13 @@ def FHE_RotateOp : FHE_SameTypeOp<"rotate"> {
 
 def FHE_RotateSumOp : FHE_SameTypeOp<"rotate_sum"> {
   let summary = "Sums the rotations by 0, step, ..., (count - 1) * step";
+  let description = [{
+    `leftovers` says that some slots of the result hold partial sums that nothing
+    wants. They count in the noise of the mask that later removes them.
+  }];
   let arguments = (ins FHE_Ciphertext:$input,
                        ConfinedAttr<I64Attr, [IntPositive]>:$count,
-                       ConfinedAttr<I64Attr, [IntPositive]>:$step);
+                       I64Attr:$step, UnitAttr:$leftovers);
   let assemblyFormat = [{
     $input `count` $count `step` $step attr-dict `:` qualified(type($input))
   }];
@@ -131,8 +149,8 @@ def FHE_LinearTransformOp : FHE_Op<"linear_transform"> {
 
         rotate(coefficients[t] * rotate(input[sources[t]], b), g)
 
-    where the baby step is b = `shifts[t]` mod `baby` and the giant step is
-    g = `shifts[t]` - b. Equal baby steps are computed once and hoisted, and terms
+    where the baby step b is the one of 0, `stride`, ..., (`baby` - 1) * `stride`
+    that leaves the giant step g = `shifts[t]` - b a multiple of `baby`. Equal baby steps are computed once and hoisted, and terms
     with equal giant steps are summed first. Without coefficients the op costs
     no level.
 
@@ -142,7 +160,7 @@ def FHE_LinearTransformOp : FHE_Op<"linear_transform"> {
   let arguments = (ins FHE_Ciphertext:$input, Optional<FHE_Slots>:$coefficients,
                        DenseI64ArrayAttr:$targets, DenseI64ArrayAttr:$sources,
                        DenseI64ArrayAttr:$shifts,
-                       ConfinedAttr<I64Attr, [IntPositive]>:$baby,
+                       I64Attr:$baby, DefaultValuedAttr<I64Attr, "1">:$stride,
                        OptionalAttr<FHE_Gain>:$gain);
   let assemblyFormat = [{
     $input (`,` $coefficients^)? attr-dict `:` functional-type(operands, results)
@@ -150,6 +168,7 @@ def FHE_LinearTransformOp : FHE_Op<"linear_transform"> {
   let hasCanonicalizeMethod = 1;
   let extraClassDeclaration = [{
     ::llvm::SmallVector<Diagonal> getDiagonals();
+    Bsgs getSchedule() { return Bsgs(getBaby(), getStride()); }
   }];
 }
 

@@ -3,33 +3,35 @@
 #ifndef FHELIUM_DIALECT_ROTOM_ANALYSIS_CANDIDATES_H
 #define FHELIUM_DIALECT_ROTOM_ANALYSIS_CANDIDATES_H
 
-#include "fhelium/Dialect/Rotom/IR/Rotom.h"
+#include "fhelium/Dialect/Rotom/IR/Arrangement.h"
 
 namespace fhelium::rotom {
 
-/// Tensor axes, outermost first.
-using AxisOrder = llvm::SmallVector<int64_t>;
+using Layouts = llvm::SmallVector<LayoutAttr>;
+/// The axis, R or gap of each slot address bit, from the lowest.
+using Bits = llvm::SmallVector<int64_t>;
 
-/// The order of its source that `op` favours: summed axes outermost, where one
-/// fold adds them up.
-AxisOrder getFavouredSourceOrder(LinearOp op);
+/// Whether a value may have `layout`. Padding can take one past the limits.
+bool isSmallEnough(LayoutAttr layout);
 
-/// The order of its result that `op` favours: axes that are carried over from
-/// the source innermost, in `sourceOrder`, so that they never move.
-AxisOrder getFavouredResultOrder(LinearOp op,
-                                 llvm::ArrayRef<int64_t> sourceOrder);
+/// Gives the low bits of each axis the slots that `bits` says, and the rest
+/// ciphertexts.
+LayoutAttr getLayoutOfBits(mlir::RankedTensorType type,
+                           llvm::ArrayRef<int64_t> bits);
 
-/// Packs the axes in `order`, each padded to a power of two within the slots,
-/// and repeats the tensor to fill a ciphertext.
-LayoutAttr getDenseLayout(mlir::MLIRContext *context,
-                          llvm::ArrayRef<int64_t> shape,
-                          llvm::ArrayRef<int64_t> order, int64_t n);
+/// Dense layouts, repeated to fill a ciphertext: row-major first, then with
+/// other axes innermost, then the one of fewest ciphertexts.
+Layouts getSeeds(mlir::RankedTensorType type, int64_t n);
 
-/// Variants of `dense` whose copies are rolled against each other, so that a
+/// Layouts for the result of `map` that move little of a source in `layout`.
+Layouts pushForward(const LinearMap &map, LayoutAttr layout);
+/// Layouts for the source of `map` that are near a result in `layout`.
+Layouts pullBack(const LinearMap &map, LayoutAttr layout);
+
+/// Variants of `plain` whose copies are rolled against each other, so that a
 /// map to a target of period `targetPeriod` has each copy serve its own share
 /// of the diagonals. The client packs them at no cost.
-llvm::SmallVector<LayoutAttr> getSkewedLayouts(LayoutAttr dense,
-                                               int64_t targetPeriod);
+Layouts getSkewedLayouts(LayoutAttr plain, int64_t targetPeriod);
 
 } // namespace fhelium::rotom
 

@@ -15,8 +15,9 @@ namespace fhelium::rotom {
 /// Gives the public `op` a magnitude fact, from those of its operands.
 mlir::LogicalResult inferMagnitude(mlir::Operation *op);
 
-/// The gain of `op`, whose weight has a magnitude fact.
-material::GainAttr getGain(LinearOp op);
+/// The gain of `map`, unless `fact` has it. A `weight` has a magnitude fact.
+material::GainAttr getGain(const LinearMap &map, mlir::Value weight,
+                           material::GainAttr fact);
 
 } // namespace fhelium::rotom
 

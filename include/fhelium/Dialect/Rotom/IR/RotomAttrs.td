@@ -17,6 +17,9 @@ def Rotom_Dialect : Dialect {
     moves data is a public linear map.
   }];
   let useDefaultAttributePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
+  let hasRegionArgAttrVerify = 1;
+  let hasRegionResultAttrVerify = 1;
   let dependentDialects = ["::fhelium::material::MaterialDialect"];
 }
 

@@ -65,17 +65,78 @@ def Rotom_LinearOp : Rotom_Op<"linear"> {
   }];
 }
 
-def Rotom_ConvertLayoutOp : Rotom_Op<"convert_layout",
-    [AllShapesMatch<["source", "result"]>]> {
-  let summary = "Moves a packed tensor to another layout";
+def Rotom_MatmulOp : Rotom_Op<"matmul"> {
+  let summary = "A contraction, with the layouts of its plan";
+  let description = [{
+    As `rotom.linear`, with `lhs` for the source and `rhs` for the weight. Each
+    axis of an operand is one loop, or has size 1. `lhs` is secret.
+
+    If `rhs` is secret too, the operands' layouts must be aligned, and `compute`
+    is the layout of the iteration space that they share.
+
+    If it is public, it is packed by diagonals when it is encoded. `lhs` is then
+    never rolled: it keeps the placement `bsgs_source`, from which `bsgs_baby`
+    baby steps, `bsgs_stride` apart, rotate it. The giant steps fold into the
+    encoded weights.
+
+    ```mlir
+    %c = rotom.matmul %a at affine_map<(i, j, k) -> (i, k)>
+           times %b at affine_map<(i, j, k) -> (k, j)> : tensor<8x4xf64>
+           over [8] : tensor<2x8xf64> -> tensor<2x4xf64>
+    ```
+  }];
+  let arguments = (ins Rotom_Tensor:$lhs, AffineMapAttr:$lhs_map,
+                       Rotom_Tensor:$rhs, AffineMapAttr:$rhs_map,
+                       DenseI64ArrayAttr:$reduction,
+                       OptionalAttr<Rotom_LayoutAttr>:$compute,
+                       OptionalAttr<Rotom_LayoutAttr>:$bsgs_source,
+                       OptionalAttr<I64Attr>:$bsgs_baby,
+                       DefaultValuedAttr<I64Attr, "1">:$bsgs_stride,
+                       OptionalAttr<Rotom_Gain>:$gain);
+  let results = (outs Rotom_Tensor:$result);
+  let assemblyFormat = [{
+    $lhs `at` $lhs_map `times` $rhs `at` $rhs_map `:` type($rhs)
+    `over` $reduction attr-dict `:` type($lhs) `->` type($result)
+  }];
+  let hasVerifier = 1;
+  let hasCanonicalizeMethod = 1;
+  let extraClassDeclaration = [{
+    LinearMap getLinearMap();
+  }];
+}
+
+class Rotom_MoveOp<string mnemonic>
+    : Rotom_Op<mnemonic, [AllShapesMatch<["source", "result"]>]> {
   let arguments = (ins Rotom_PackedTensor:$source);
   let results = (outs Rotom_PackedTensor:$result);
   let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
   let hasVerifier = 1;
+}
+
+def Rotom_ConvertLayoutOp : Rotom_MoveOp<"convert_layout"> {
+  let summary = "Moves a packed tensor to another layout";
   let hasFolder = 1;
-  let extraClassDeclaration = [{
-    LinearMap getLinearMap();
+}
+
+def Rotom_ApplyRollOp : Rotom_MoveOp<"apply_roll"> {
+  let summary = "Changes the rolls of a packed tensor, and keeps its pieces";
+  let description = [{
+    Pieces may trade places, as in a sum roll, and replication may come and go.
+    Anything else is a `rotom.convert_layout`.
   }];
+}
+
+def Rotom_PinOp : Rotom_Op<"pin", [AllTypesMatch<["source", "result"]>]> {
+  let summary = "Asks for a value in one layout";
+  let description = [{
+    The normal form of the attribute `rotom.layout` on an op or a function result.
+    Layout assignment removes it. It converts where the neighbours want another
+    layout, and repacks public data for free.
+  }];
+  let arguments = (ins Rotom_Tensor:$source, Rotom_LayoutAttr:$layout);
+  let results = (outs Rotom_Tensor:$result);
+  let assemblyFormat = "$source `:` type($source) `in` qualified($layout) attr-dict";
+  let hasVerifier = 1;
 }
 
 def Rotom_PackOp : Rotom_Op<"pack", [AllShapesMatch<["source", "result"]>]> {
@@ -104,8 +165,8 @@ def Rotom_DiagonalsOp : Rotom_Op<"diagonals"> {
   let description = [{
     One row per diagonal of the `rotom.linear` that the attributes describe,
     ordered by target ciphertext, source ciphertext and shift. Each row is
-    rotated right by its giant step, shift - shift mod `baby`, as
-    `fhe.linear_transform` expects. The cleartext evaluator runs this op when
+    rotated right by its giant step, as an `fhe.linear_transform` of the same
+    `baby` and `stride` expects. The cleartext evaluator runs this op when
     materials are prepared.
   }];
   let arguments = (ins Optional<Rotom_ClearTensor>:$weight,
@@ -114,7 +175,7 @@ def Rotom_DiagonalsOp : Rotom_Op<"diagonals"> {
                        AffineMapAttr:$source_map,
                        OptionalAttr<AffineMapAttr>:$weight_map,
                        DenseI64ArrayAttr:$reduction,
-                       ConfinedAttr<I64Attr, [IntPositive]>:$baby);
+                       I64Attr:$baby, DefaultValuedAttr<I64Attr, "1">:$stride);
   let results = (outs Rotom_ClearTensor:$result);
   let assemblyFormat = [{
     ($weight^ `:` type($weight))? attr-dict `->` type($result)

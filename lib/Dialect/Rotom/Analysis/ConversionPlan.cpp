@@ -1,0 +1,101 @@
+//===- ConversionPlan.cpp - From one layout of a tensor to another --------===//
+
+#include "fhelium/Dialect/Rotom/Analysis/ConversionPlan.h"
+#include "fhelium/Dialect/Rotom/Analysis/Candidates.h"
+
+using namespace mlir;
+using namespace fhelium;
+using namespace fhelium::rotom;
+
+/// Up to this many steps a ciphertext, no stop is worth its level.
+static constexpr size_t kFewSteps = 256;
+/// The rotations that a level is taken to be worth, for each ciphertext.
+static constexpr double kRotationsPerLevel = 8;
+
+/// Layouts between the two: each without its rolls, and one in which half of
+/// the misplaced address bits have reached their places.
+static SmallVector<LayoutAttr> getStops(RankedTensorType source,
+                                        RankedTensorType target) {
+  Arrangement from(getLayout(source)), to(getLayout(target));
+  SmallVector<LayoutAttr> stops;
+  for (Arrangement plain : {from, to})
+    if (!std::exchange(plain.rolls, {}).empty())
+      stops.push_back(plain.getLayout(source.getContext()));
+  if (!stops.empty())
+    return stops;
+
+  Bits bits = from.getBits(), goal = to.getBits();
+  auto misplaced = llvm::filter_to_vector(
+      llvm::seq(bits.size()), [&](size_t i) { return bits[i] != goal[i]; });
+  auto countMisplaced = [&] {
+    return size_t(llvm::count_if(misplaced,
+                                 [&](size_t i) { return bits[i] != goal[i]; }));
+  };
+  for (size_t i : misplaced) {
+    if (2 * countMisplaced() <= misplaced.size())
+      break;
+    auto *other = llvm::find_if(misplaced, [&](size_t j) {
+      return bits[j] == goal[i] && bits[j] != goal[j];
+    });
+    if (other != misplaced.end() && bits[i] != goal[i])
+      bits[*other] = bits[i];
+    bits[i] = goal[i];
+  }
+  return {getLayoutOfBits(source, bits)};
+}
+
+static std::optional<ConversionPlan> plan(RankedTensorType source,
+                                          RankedTensorType target,
+                                          bool leftovers,
+                                          fhe::ProfileAttr profile, int depth) {
+  std::optional<ConversionPlan> best;
+  SlotMap direct(LinearMap::getIdentity(source, target), leftovers);
+  size_t count = std::max(getLayout(source).getNumCiphertexts(),
+                          getLayout(target).getNumCiphertexts());
+  if (direct.isLowerable()) {
+    fhe::Bsgs schedule = direct.chooseSchedule(profile);
+    best = {{{direct, schedule}}, direct.getCost(schedule)};
+  }
+  if (!depth || (best && direct.countSteps() <= kFewSteps * count))
+    return best;
+
+  auto shape = fhe::Shape::getTypical(getLayout(source).getN(), profile);
+  auto getPrice = [&](Cost cost) {
+    cost.work.add(fhe::getRotateSumWork(2),
+                  kRotationsPerLevel * count * cost.levels);
+    return estimatePrice(cost.work, shape);
+  };
+  for (LayoutAttr stop : getStops(source, target)) {
+    if (stop == getLayout(source) || stop == getLayout(target) ||
+        !isSmallEnough(stop))
+      continue;
+    RankedTensorType middle = source.cloneWithEncoding(stop);
+    auto first = plan(source, middle, leftovers, profile, depth - 1);
+    auto second =
+        first ? plan(middle, target, first->cost.leftovers, profile, depth - 1)
+              : std::nullopt;
+    if (!second)
+      continue;
+    first->stages.append(second->stages);
+    first->cost += second->cost;
+    if (!best || getPrice(first->cost) < getPrice(best->cost))
+      best = std::move(first);
+  }
+  return best;
+}
+
+std::optional<ConversionPlan> ConversionPlan::get(RankedTensorType source,
+                                                  RankedTensorType target,
+                                                  bool leftovers,
+                                                  fhe::ProfileAttr profile) {
+  if (source.getShape() != target.getShape() || !getLayout(source) ||
+      !getLayout(target) ||
+      getLayout(source).getN() != getLayout(target).getN())
+    return std::nullopt;
+  if (source == target) {
+    ConversionPlan nothing;
+    nothing.cost.leftovers = leftovers;
+    return nothing;
+  }
+  return plan(source, target, leftovers, profile, /*depth=*/2);
+}

@@ -1,0 +1,248 @@
+//===- LayoutSearch.cpp - One layout for every node -----------------------===//
+//
+// Four sweeps, each linear in the program:
+//
+//   1. Backwards, consumers tell producers which layouts they would like.
+//   2. Forwards, each node prices its candidates: its seeds, those wishes, and
+//      what its sources' candidates turn into. A candidate's price includes the
+//      cheapest way to produce it, with shared work divided among its users.
+//   3. Backwards again, the candidates fold into one assignment. On a tree it
+//   is
+//      the best that they offer.
+//   4. Each node answers its neighbours' actual layouts, until none changes.
+//   That
+//      settles shared values and residual connections.
+//
+//===----------------------------------------------------------------------===//
+
+#include "LayoutGraph.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace fhelium;
+using namespace fhelium::rotom;
+
+using Kind = LayoutEdge::Kind;
+
+/// Wishes and candidates that a node keeps, and sweeps of the last kind.
+static constexpr size_t kWishes = 10, kBeam = 8, kSweeps = 3;
+
+namespace {
+using LayoutSet = llvm::SmallSetVector<LayoutAttr, 16>;
+
+struct Candidate {
+  double price;
+  LayoutAttr layout;
+};
+
+class Search {
+public:
+  explicit Search(LayoutGraph &graph)
+      : graph(graph), wishes(graph.nodes.size()),
+        candidates(graph.nodes.size()) {}
+
+  void collectWishes(LayoutNode &node);
+  void priceCandidates(LayoutNode &node);
+  void fold(LayoutNode &node);
+  bool improve(LayoutNode &node);
+
+private:
+  /// Layouts for one end of `edge` that suit `layout` at the other.
+  Layouts proposeTarget(const LayoutEdge &edge, LayoutAttr layout);
+  Layouts proposeSource(const LayoutEdge &edge, LayoutAttr layout);
+  bool admits(const LayoutNode &node, LayoutAttr layout) const;
+
+  LayoutGraph &graph;
+  /// By node. The wishes begin with its seeds.
+  std::vector<LayoutSet> wishes;
+  std::vector<SmallVector<Candidate>> candidates;
+};
+} // namespace
+
+static RankedTensorType getType(const LayoutNode &node) {
+  return cast<RankedTensorType>(node.value.getType());
+}
+
+static bool isForward(const LayoutEdge *edge) {
+  return edge->from->order < edge->to->order;
+}
+
+Layouts Search::proposeTarget(const LayoutEdge &edge, LayoutAttr layout) {
+  if (edge.kind == Kind::Map) {
+    auto linear = dyn_cast<LinearOp>(edge.op);
+    return linear ? pushForward(linear.getLinearMap(), layout)
+                  : Layouts{layout};
+  }
+  if (edge.kind == Kind::Product) {
+    const std::optional<MatmulPlan> &plan = graph.getPlan(*edge.from, layout);
+    return plan ? pushForward(plan->getReduction({}), getLayout(plan->partial))
+                : Layouts();
+  }
+  const OperatorMap &space = *edge.to->space;
+  Layouts layouts = getComputeLayouts(space, layout, edge.kind == Kind::Rhs);
+  // The two operands may be aligned as they are.
+  if (edge.kind == Kind::Rhs)
+    for (Candidate lhs : candidates[edge.to->producers[0]->from->order])
+      if (std::optional<Alignment> both = align(space, lhs.layout, layout))
+        layouts.push_back(both->compute.getLayout(layout.getContext()));
+  return layouts;
+}
+
+Layouts Search::proposeSource(const LayoutEdge &edge, LayoutAttr layout) {
+  if (edge.kind == Kind::Product)
+    return {};
+  if (edge.kind != Kind::Map) {
+    const std::optional<MatmulPlan> &plan = graph.getPlan(*edge.to, layout);
+    return plan ? Layouts{undoSumRoll(plan->placements[edge.kind == Kind::Rhs])}
+                : Layouts();
+  }
+  auto linear = dyn_cast<LinearOp>(edge.op);
+  if (!linear)
+    return {layout};
+  Layouts layouts = pullBack(linear.getLinearMap(), layout);
+  if (edge.from->isInput() && linear.getWeight())
+    layouts.append(getSkewedLayouts(layouts.front(), layout.getPeriod()));
+  return layouts;
+}
+
+/// What is sent takes at most twice the ciphertexts that it must.
+bool Search::admits(const LayoutNode &node, LayoutAttr layout) const {
+  if (node.pin)
+    return layout == node.pin;
+  return !node.transfers ||
+         llvm::all_of(wishes[node.order], [&](LayoutAttr other) {
+           return layout.getNumCiphertexts() <= 2 * other.getNumCiphertexts();
+         });
+}
+
+void Search::collectWishes(LayoutNode &node) {
+  LayoutSet &own = wishes[node.order];
+  if (node.pin)
+    return (void)own.insert(node.pin);
+  own.insert_range(
+      node.space
+          ? getComputeSeeds(*node.space, node.value.getContext(), graph.n)
+          : getSeeds(getType(node), graph.n));
+  // An input's layout is free, so it hears every wish. Consumers take turns.
+  size_t limit = own.size() + (node.isInput() ? 3 * kWishes : kWishes / 2);
+  for (size_t turn = 0; turn < kWishes; ++turn)
+    for (LayoutEdge *edge : node.consumers)
+      if (turn < wishes[edge->to->order].size() && own.size() < limit &&
+          isForward(edge))
+        own.insert_range(proposeSource(*edge, wishes[edge->to->order][turn]));
+}
+
+void Search::priceCandidates(LayoutNode &node) {
+  auto producers = llvm::filter_to_vector(node.producers, isForward);
+  LayoutSet layouts = wishes[node.order];
+  size_t limit = layouts.size() + 2 * kBeam;
+  for (size_t turn = 0; turn < kBeam; ++turn)
+    for (LayoutEdge *edge : producers)
+      if (turn < candidates[edge->from->order].size() && layouts.size() < limit)
+        layouts.insert_range(
+            proposeTarget(*edge, candidates[edge->from->order][turn].layout));
+
+  for (LayoutEdge *edge : producers)
+    node.upstream += edge->from->upstream / edge->from->consumers.size();
+  SmallVector<Candidate> &own = candidates[node.order];
+  for (LayoutAttr layout : layouts) {
+    double price =
+        admits(node, layout) ? graph.getPrice(node, layout) : INFINITY;
+    for (LayoutEdge *edge : producers) {
+      double cheapest = INFINITY;
+      for (Candidate source : candidates[edge->from->order]) {
+        double share = source.price / edge->from->consumers.size();
+        if (share >= cheapest || std::isinf(price))
+          break;
+        cheapest = std::min(
+            cheapest, share + graph.getPrice(*edge, source.layout, layout));
+      }
+      price += cheapest;
+    }
+    own.push_back({price, layout});
+  }
+  llvm::stable_sort(own,
+                    [](Candidate a, Candidate b) { return a.price < b.price; });
+  while (own.size() > 1 && (std::isinf(own.back().price) ||
+                            (own.size() > kBeam && !producers.empty())))
+    own.pop_back();
+  node.upstream = std::isinf(own.front().price) ? 0 : own.front().price;
+}
+
+/// The price of the edges between `node`, in `layout`, and the nodes that have
+/// a layout by now. Summing stops at `limit`.
+static double priceEdges(LayoutGraph &graph, LayoutNode &node,
+                         LayoutAttr layout, double limit) {
+  double price = 0;
+  for (LayoutEdge *edge :
+       llvm::concat<LayoutEdge *>(node.producers, node.consumers)) {
+    LayoutAttr from = edge->from == &node ? layout : edge->from->layout;
+    LayoutAttr to = edge->to == &node ? layout : edge->to->layout;
+    // A loop is in both lists.
+    if (from && to && price < limit)
+      price +=
+          graph.getPrice(*edge, from, to) / (edge->from == edge->to ? 2 : 1);
+  }
+  return price;
+}
+
+void Search::fold(LayoutNode &node) {
+  Candidate best{INFINITY, candidates[node.order].front().layout};
+  for (auto [price, layout] : candidates[node.order]) {
+    price += priceEdges(graph, node, layout, best.price - price);
+    if (price < best.price)
+      best = {price, layout};
+  }
+  node.layout = best.layout;
+}
+
+bool Search::improve(LayoutNode &node) {
+  LayoutSet layouts;
+  layouts.insert(node.layout);
+  for (Candidate candidate : candidates[node.order])
+    layouts.insert(candidate.layout);
+  for (LayoutEdge *edge : ArrayRef(node.producers).take_front(kBeam))
+    layouts.insert_range(proposeTarget(*edge, edge->from->layout));
+  for (LayoutEdge *edge : ArrayRef(node.consumers).take_front(kBeam))
+    layouts.insert_range(proposeSource(*edge, edge->to->layout));
+
+  Candidate best{INFINITY, node.layout}, second{INFINITY, {}};
+  for (LayoutAttr layout : layouts) {
+    double price =
+        admits(node, layout) ? graph.getPrice(node, layout) : INFINITY;
+    price += priceEdges(graph, node, layout, second.price - price);
+    if (price < best.price)
+      second = std::exchange(best, {price, layout});
+    else if (price < second.price)
+      second = {price, layout};
+  }
+  node.runnerUp = std::isinf(second.price) ? nullptr : second.layout;
+  node.margin = second.price - best.price;
+  return std::exchange(node.layout, best.layout) != best.layout;
+}
+
+LogicalResult rotom::searchLayouts(LayoutGraph &graph) {
+  Search search(graph);
+  for (LayoutNode &node : llvm::reverse(graph.nodes))
+    search.collectWishes(node);
+  for (LayoutNode &node : graph.nodes)
+    search.priceCandidates(node);
+  for (LayoutNode &node : llvm::reverse(graph.nodes))
+    search.fold(node);
+  for (size_t sweep = 0, changes = 1; changes && sweep < kSweeps; ++sweep)
+    changes = llvm::count_if(
+        graph.nodes, [&](LayoutNode &node) { return search.improve(node); });
+
+  for (LayoutNode &node : graph.nodes)
+    if (std::isinf(graph.getPrice(node, node.layout)))
+      return emitError(node.value.getLoc())
+             << node.value.getType() << " needs too many ciphertexts of "
+             << graph.n << " slots";
+  for (LayoutEdge &edge : graph.edges)
+    if (!graph.getCost(edge, edge.from->layout, edge.to->layout))
+      return emitError(edge.op->getLoc())
+             << "in every layout that was tried, this needs more than "
+             << SlotMap::kMaxSteps << " steps or " << kMaxTerms
+             << " coefficients; use a smaller batch or layer";
+  return success();
+}
