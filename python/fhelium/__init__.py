@@ -14,7 +14,7 @@ from fhelium.ckks.parameters import CkksConfig
 from fhelium.ckks.signature import Signature
 from fhelium.compile import Compilation, Executable, Report, build
 from fhelium.errors import FheliumError
-from fhelium.frontend import Public, Secret
+from fhelium.frontend import Public, Secret, pin
 
 __all__ = [
     "CkksConfig",
@@ -30,5 +30,6 @@ __all__ = [
     "Secret",
     "Signature",
     "build",
+    "pin",
     "rotom",
 ]

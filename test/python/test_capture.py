@@ -1,8 +1,10 @@
-"""What `build` refuses in a torch source, and how it says so."""
+"""What `build` accepts and refuses in a torch source, and how it says so."""
+
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
-from support import uniform
+from support import check, uniform
 from torch import nn
 
 import fhelium
@@ -71,6 +73,17 @@ class Counter(nn.Module):
         (nn.Dropout(), r"model\.eval"),
         (Counter(), "writes to calls"),
         (7, "not a int"),
+        (lambda x: (x + 1000).bfloat16().float(), "rounds a secret value to torch.bfloat16"),
+        (lambda x: x.sum(dtype=torch.float16), "rounds a secret value"),
+        (lambda x: torch.zeros(4).half().copy_(x).float(), "rounds a secret value"),
+        (torch.autocast("cpu")(lambda x: (x @ x).float()), "rounds a secret value"),
+        (lambda x: x * x.sum().item(), "into Python numbers"),
+        (lambda x: x[:0], "result 0 is empty"),
+        (lambda x: x[:0].sum(), "reads an empty tensor"),
+        (lambda x: x[[0, 2]], r"aten\.index.* is not supported"),
+        (lambda x: nn.functional.pad(x[None], (1, 1), "reflect"), "mode 'reflect'"),
+        (lambda x: x.view(4, *[1] * 30) * 2, "31 axes"),
+        (lambda x: torch.cond(x.sum() > 0, torch.neg, torch.square, (x,)), "is not supported|cannot run"),
     ],
 )
 def test_refused_source(source, message):
@@ -87,6 +100,7 @@ def test_refused_source(source, message):
         ((torch.ones(0),), {}, "empty"),
         ((torch.tensor([1, torch.nan]),), {}, "argument 0 holds NaN"),
         ((Secret(torch.ones(2), range=(2, 3)),), {}, "argument 0 holds 1, outside its range"),
+        ((Secret(torch.zeros(2), range=(-1e308, 1e308)),), {}, "range of argument 0"),
         ((torch.ones(2),), {"tolerance": 0}, "tolerance"),
         ((torch.ones(2),), {"tolerance": float("nan")}, "tolerance"),
         ((torch.ones(2),), {"slots": 12}, "slots must be a power of two"),
@@ -102,7 +116,7 @@ def test_refused_arguments(examples, options, message):
         fhelium.build(lambda x: x * x, *examples, **options)
 
 
-@pytest.mark.parametrize("limits", [(1, 0), (0, float("inf")), (0,), "ab"])
+@pytest.mark.parametrize("limits", [(1, 0), (0, float("inf")), (0,), "ab", (-1, 10**400)])
 def test_refused_range(limits):
     with pytest.raises(FheliumError, match="a range is"):
         Secret(torch.ones(2), range=limits)
@@ -120,3 +134,50 @@ def test_calibration_widens_the_range_and_sets_the_scale():
     compilation = fhelium.build(lambda x: x * x, uniform(2).float(), calibration=samples)
     assert compilation.signature.inputs[0].high == 20
     assert compilation.report.allowed_errors == [pytest.approx(0.1)]
+
+
+def write_through_a_view(x):
+    total = torch.zeros(2, 2, dtype=x.dtype)
+    torch.sum(x, 0, out=total.view(4))
+    return total + 1
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: torch.mm(x, x + 1, out=torch.zeros_like(x)),
+        lambda x: torch.addmm(x, x, x + 1, out=torch.empty_like(x)),
+        lambda x: torch.add(x, 2, out=torch.ones_like(x)),
+        write_through_a_view,
+        lambda x: x.t_(),
+        lambda x: x.unsqueeze_(0).mul_(2),
+        lambda x: (x * 2).zero_() + x,
+    ],
+)
+def test_writes(function):
+    check(function, uniform(4, 4))
+
+
+@pytest.mark.parametrize(
+    "block",
+    [torch.no_grad, torch.enable_grad, torch.inference_mode, lambda: torch.autocast("cpu", enabled=False)],
+)
+def test_blocks_that_change_no_value(block):
+    class Model(nn.Linear):
+        @block()
+        def forward(self, x):
+            return super().forward(x) ** 2
+
+    model, x = Model(4, 3), torch.rand(4)
+    assert check(model, x, encrypted=False).material_bindings["weight"] is model.weight
+    check(lambda x: model(x), x, encrypted=False)
+    exported = torch.export.export(model, (x,))
+    assert torch.allclose(fhelium.build(exported, x).simulate(x), model(x), atol=1e-6)
+
+
+def test_builds_from_several_threads():
+    def run(factor):
+        return fhelium.build(lambda x: x * x * factor, torch.ones(4)).simulate(torch.ones(4))[0]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(run, range(1, 9))) == list(range(1, 9))

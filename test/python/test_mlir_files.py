@@ -24,6 +24,25 @@ func.func @f(%x: tensor<8xf64> {secret.secret, material.range = #material.range<
   return %y : f64
 }
 """
+GATHER = """
+func.func @f(%x: tensor<4xf64> {secret.secret}) -> tensor<4xf64> {
+  %y = linalg.generic {indexing_maps = [affine_map<(i) -> (INDEX)>, affine_map<(i) -> (i)>],
+                       iterator_types = ["parallel"]} ins(%x : tensor<4xf64>) outs(%x : tensor<4xf64>) {
+  ^bb0(%a: f64, %b: f64):
+    linalg.yield %a : f64
+  } -> tensor<4xf64>
+  return %y : tensor<4xf64>
+}
+"""
+INDICES = [
+    ("i mod 0", "a divisor must be positive"),
+    ("i floordiv (1 - 1)", "a divisor must be positive"),
+    ("i ceildiv // >\n 0x0", "a divisor must be positive"),
+    ("i mod -2", "a divisor must be positive"),
+    ("i * 9223372036854775807", "a constant above"),
+    ("- " * 100_000 + "i", "minus signs in a row"),
+    ("i" + " * 1" * 100_000, "operators"),
+]
 
 
 def layer(x, weight):
@@ -75,7 +94,14 @@ def test_bytecode_and_text_as_editors_save_it(tmp_path, arguments):
         (SCALAR.replace("8x", "?x"), "static shape"),
         (SCALAR.replace("secret.secret, ", ""), "no argument is secret"),
         (SCALAR + SCALAR.replace("@f", "@g"), "cannot tell which function"),
-        ("", "cannot tell which function"),
+        ("", "has no function"),
+        ("// Nothing.", "has no function"),
+        (
+            SCALAR.replace("%init =", f"%big = tensor.empty() : tensor<{'1x' * 70}f64>\n%init ="),
+            r"model\.mlir:3: a tensor has 70 axes",
+        ),
+        (SCALAR.replace("5.0", "1.0e300"), "range of argument 0"),
+        *((GATHER.replace("INDEX", index), rf"model\.mlir:3: .*{message}") for index, message in INDICES),
         (SCALAR.encode("utf-16"), "save it as UTF-8"),
         (b"ML\xefR\x00", "model.mlir"),
         ("module attributes {a = " + "[" * 100_000, "nests brackets"),
@@ -85,6 +111,17 @@ def test_bytecode_and_text_as_editors_save_it(tmp_path, arguments):
 def test_refused_file(tmp_path, content, message):
     with pytest.raises(FheliumError, match=message):
         fhelium.build(write(tmp_path, content))
+
+
+def test_guard_leaves_valid_text_alone(tmp_path):
+    text = "// i mod 0 " + "-" * 300 + GATHER.replace("INDEX", "(i + 1) mod 4")
+    x = uniform(4)
+    assert_within(fhelium.build(write(tmp_path, text), x).simulate(x), x.roll(-1), 1e-12)
+
+
+def test_path_with_a_nul():
+    with pytest.raises(FheliumError, match="not a valid path"):
+        fhelium.build("model\0.mlir")
 
 
 def test_examples_must_agree_with_the_file(arguments):

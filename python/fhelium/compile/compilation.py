@@ -11,7 +11,6 @@ from fhelium.compile.executable import Executable, LinkedProgram
 from fhelium.compile.keys import Keys, resolve_keys
 from fhelium.compile.program import Program
 from fhelium.compile.report import Report
-from fhelium.compile.weights import Reading
 from fhelium.errors import FheliumError
 
 _MOST_THREADS = 1024
@@ -58,7 +57,7 @@ class Compilation:
         return self._run_clear(self.program.evaluate, secret_inputs)
 
     def _run_clear(self, run: Callable[..., list[torch.Tensor]], inputs: tuple[object, ...]) -> Results:
-        weights = Reading(self._budget.weights.shapes, self.material_bindings)
+        weights = self._budget.weights.read_again(self.material_bindings)
         return self.signature.restore_results(
             run(self.signature, weights.values, self.signature.check_inputs(inputs))
         )

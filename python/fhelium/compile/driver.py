@@ -62,7 +62,7 @@ def build(
 
     native.run_pipeline(read.module, "fhelium-normalize")
     samples = gather_samples(read.inputs, calibration)
-    weights = Reading(find_weights(read.module), read.bindings)
+    weights = Reading(find_weights(read.module), read.derivation, read.bindings)
     write_facts(read.module, weights.values, samples)
     options = {"tolerance": tolerance, "slots": slots, **(dataclasses.asdict(config) if config else {})}
     if profile:

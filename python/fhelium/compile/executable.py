@@ -11,7 +11,6 @@ from fhelium.ckks.signature import Signature
 from fhelium.compile.budget import Budget
 from fhelium.compile.keys import Keys, resolve_keys
 from fhelium.compile.program import Program
-from fhelium.compile.weights import Reading
 
 
 class LinkedProgram:
@@ -27,7 +26,7 @@ class LinkedProgram:
         self.plan = LaunchPlan(native.clone(program.rns), len(signature.inputs))
 
     def _encode(self) -> None:
-        weights = Reading(self._budget.weights.shapes, self.bindings)
+        weights = self._budget.weights.read_again(self.bindings)
         self._budget.check(self._program, self.signature, weights)
         self._plaintexts = self._program.encode_weights(weights.values)
         self._weights = weights

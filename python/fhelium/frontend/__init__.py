@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fhelium.frontend.capture import capture
+from fhelium.frontend.layouts import pin
 from fhelium.frontend.mlir_file import load
 from fhelium.frontend.source import Public, Secret, Source
 
-__all__ = ["Public", "Secret", "Source", "read_source"]
+__all__ = ["Public", "Secret", "Source", "pin", "read_source"]
 
 
 def read_source(source: object, examples: Sequence[object]) -> Source:

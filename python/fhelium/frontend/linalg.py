@@ -1,5 +1,6 @@
 """Builds tensor programs in linalg, arith and tensor. Every value is an f64 tensor."""
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 
@@ -24,7 +25,7 @@ def loops(count: int) -> list[ir.AffineExpr]:
 
 def splat(shape: Sequence[int], number: float) -> ir.Value:
     kind = tensor_type(shape)
-    elements = ir.DenseElementsAttr.get_splat(kind, ir.FloatAttr.get_f64(number))
+    elements = ir.DenseElementsAttr.get_splat(kind, ir.FloatAttr.get_f64(float(number)))
     return arith.ConstantOp(kind, elements).result
 
 
@@ -57,13 +58,15 @@ def gather(source: Indexed, shape: Sequence[int]) -> ir.Value:
     return _generic([source], shape, 0, lambda element, _: element)
 
 
-def reduce(source: Indexed, shape: Sequence[int], reductions: int) -> ir.Value:
-    return _generic([source], shape, reductions, lambda element, total: arith.addf(total, element))
+def contract(factors: Sequence[Indexed], shape: Sequence[int], reductions: int) -> ir.Value:
+    """Sums one factor, or the product of two, over the loops that follow the result's axes."""
 
+    def body(*scalars: ir.Value) -> ir.Value:
+        *elements, total = scalars
+        term = functools.reduce(arith.mulf, elements)
+        return arith.addf(total, term) if reductions else term
 
-def contract(lhs: Indexed, rhs: Indexed, shape: Sequence[int]) -> ir.Value:
-    """Sums products over the one loop that follows the result's axes."""
-    return _generic([lhs, rhs], shape, 1, lambda a, b, total: arith.addf(total, arith.mulf(a, b)))
+    return _generic(factors, shape, reductions, body)
 
 
 def broadcast_indices(sizes: Sequence[int], indices: Sequence[ir.AffineExpr]) -> list[ir.AffineExpr]:
@@ -78,7 +81,17 @@ def broadcast(value: ir.Value, shape: Sequence[int]) -> ir.Value:
     return gather((value, broadcast_indices(shape_of(value), loops(len(shape)))), shape)
 
 
+def producer_of(value: ir.Value) -> str | None:
+    """The name of the op that defines `value`."""
+    return None if isinstance(value.owner, ir.Block) else value.owner.operation.name
+
+
 def reshape(value: ir.Value, shape: Sequence[int]) -> ir.Value:
+    while shape_of(value) != list(shape) and producer_of(value) in (
+        "tensor.collapse_shape",
+        "tensor.expand_shape",
+    ):
+        value = value.owner.operands[0]
     if shape_of(value) == list(shape):
         return value
     flat = [math.prod(shape)] if math.prod(shape) > 1 else []

@@ -1,23 +1,26 @@
 """Reads `.mlir` and `.mlirbc` files."""
 
-import re
 from collections.abc import Sequence
-from itertools import accumulate
 from pathlib import Path
 
 import torch
 
 from fhelium import native
 from fhelium.errors import FheliumError
-from fhelium.frontend.source import Public, Secret, SecretArgument, Source, TensorType, unwrap
+from fhelium.frontend.layouts import parse_layout
+from fhelium.frontend.source import (
+    Public,
+    Secret,
+    SecretArgument,
+    Source,
+    TensorType,
+    check_rank,
+    unwrap,
+)
+from fhelium.frontend.text_guard import check_text
 from fhelium.mlir import ir
 
-MAX_NESTING = 200
-"""MLIR's parser recurses once for each open bracket."""
-
 _BYTECODE_MAGIC = b"ML\xefR"
-# Strings, comments and operators come first, so that the brackets in them do not count.
-_TOKENS = re.compile(r'"(?:[^"\\\n]|\\.)*+"|//.*|->|[<>]=|([(\[{<])|([)\]}>])')
 _DTYPES = {"f32": torch.float32, "f64": torch.float64}
 
 
@@ -31,10 +34,29 @@ def _read(path: Path) -> str | bytes:
         raise FheliumError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise FheliumError(f"{path} is neither MLIR bytecode nor UTF-8 text; save it as UTF-8") from None
-    steps = (len(opens) - len(closes) for opens, closes in _TOKENS.findall(text))
-    if max(accumulate(steps, lambda depth, step: max(depth + step, 0), initial=0)) > MAX_NESTING:
-        raise FheliumError(f"{path} nests brackets more than {MAX_NESTING} deep")
+    except ValueError:
+        raise FheliumError(f"{str(path)!r} is not a valid path") from None
+    check_text(str(path), text)
     return text
+
+
+def _check_ranks(op: ir.Operation) -> None:
+    pending = [op]
+    while pending:
+        op = pending.pop()
+        blocks = [block for region in op.regions for block in region.blocks]
+        for value in (*op.results, *(argument for block in blocks for argument in block.arguments)):
+            if isinstance(value.type, ir.RankedTensorType):
+                check_rank(f"{native.describe(op.location)}: a tensor", value.type.shape)
+        pending += [inner.operation for block in blocks for inner in block.operations]
+
+
+def _pin_argument(entry: ir.Operation, position: int, layout: str, shape: Sequence[int]) -> None:
+    with entry.context:
+        count = len(entry.attributes["function_type"].value.inputs)
+        attributes = [native.argument_attributes(entry, i) for i in range(count)]
+        attributes[position]["rotom.layout"] = parse_layout(layout, shape)
+        entry.attributes["arg_attrs"] = ir.ArrayAttr.get(list(map(ir.DictAttr.get, attributes)))
 
 
 def _describe_type(kind: ir.Type, where: ir.Location) -> TensorType:
@@ -61,7 +83,10 @@ def load(path: Path, examples: Sequence[object]) -> Source:
         module = ir.Module.parse(_read(path), context).operation
     if "fhe.parameters" in module.attributes:
         raise FheliumError(f"{path} is already compiled; build takes a tensor program, and a CkksConfig")
+    if all(op.name != "func.func" for op in native.operations(module)):
+        raise FheliumError(f"{path} has no function; write the program as a func.func at the top level")
     entry = native.entry_of(module)
+    _check_ranks(entry)
     where, function = native.describe(entry.location), entry.attributes["function_type"].value
     if examples and len(examples) != len(function.inputs):
         raise FheliumError(
@@ -79,7 +104,7 @@ def load(path: Path, examples: Sequence[object]) -> Source:
                 f"{where}: argument {position} is given as {type(example).__name__}, but "
                 f"{'has' if is_secret else 'lacks'} the attribute {{secret.secret}}, which decides"
             )
-        tensor = unwrap(position, example) if examples else None
+        tensor = unwrap(position, example, not is_secret) if examples else None
         if tensor is not None and tensor.shape != declared.shape:
             raise FheliumError(f"{where}: argument {position} is a {kind}, not of shape {list(tensor.shape)}")
         if is_secret:
@@ -87,6 +112,8 @@ def load(path: Path, examples: Sequence[object]) -> Source:
             if limits is None and "material.range" in attributes:
                 fact = native.fields(attributes["material.range"])
                 limits = fact["low"], fact["high"]
+            if isinstance(example, Secret) and example.layout is not None:
+                _pin_argument(entry, position, str(example.layout), declared.shape)
             inputs.append(SecretArgument(position, declared, tensor, limits))
         elif tensor is not None:
             bindings[f"arg{position}"] = tensor
