@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.printing import print_amount, print_ratio
 from benchmarks.workloads import MODEL_SPEEDUP, PARAMETER_SETS, PERCEPTRONS
 
 USES_FASTEST = os.environ.get("FHELIUM_ISA", "host") in ("host", "avx512-ifma")
@@ -18,8 +19,8 @@ ONE_THREAD = {"GOMAXPROCS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS":
 MOST_PEER_ERROR = 0.1
 
 
-def collect(python: str, module: str, name: str, **environment: str) -> dict[str, float]:
-    command = [python, "-m", f"benchmarks.{module}", name]
+def collect(python: str, module: str, name: str, *arguments: str, **environment: str) -> dict[str, float]:
+    command = [python, "-m", f"benchmarks.{module}", name, *arguments]
     done = subprocess.run(command, env=os.environ | ONE_THREAD | environment, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{module} failed on {name}:\n{done.stderr}")
@@ -29,30 +30,17 @@ def collect(python: str, module: str, name: str, **environment: str) -> dict[str
     return figures
 
 
-def verdict(is_met: bool) -> str:
-    return "met" if is_met else "MISSED"
-
-
-def print_ratio(label: str, ours: float, theirs: float, target: float | None) -> None:
-    aim = f"  target {target:g}×: {verdict(theirs / ours >= target)}" if target else ""
-    print(
-        f"  {label:<26}{ours * 1e3:9.2f} ms  against {theirs * 1e3:8.2f} ms  {theirs / ours:5.1f}×{aim}",
-        flush=True,
-    )
-
-
-def print_amount(label: str, amount: float, unit: str, most: float | None) -> None:
-    aim = f"  at most {most:g}: {verdict(amount <= most)}" if most else ""
-    print(f"  {label:<26}{amount:9.2f} {unit}{aim}", flush=True)
-
-
 def scaled(speedup: float | None) -> float | None:
     return speedup if HAS_IFMA or speedup is None else speedup / 2
 
 
-def compare_primitives(name: str, peer_python: str) -> None:
+def print_estimate(label: str, estimate: float, measured: float) -> None:
+    print_amount(f"{label} estimate, off by", 100 * abs(estimate / measured - 1), "%", 30)
+
+
+def compare_primitives(name: str, peer_python: str, profile: str) -> None:
     chosen = PARAMETER_SETS[name]
-    ours, seal = collect(sys.executable, "ours", name), collect(peer_python, "peers.seal", name)
+    ours, seal = collect(sys.executable, "ours", name, profile), collect(peer_python, "peers.seal", name)
     print(f"{name}, against plain SEAL (errors {ours['error']:.0e} and {seal['error']:.0e})")
     for step in ("rotate", "multiply"):
         print_ratio(step, ours[step], seal[step], scaled(chosen.speedup))
@@ -61,16 +49,18 @@ def compare_primitives(name: str, peer_python: str) -> None:
     for step in ("rotate", "multiply"):
         label = f"{step} on two threads"
         print_ratio(label, ours[label], ours[step], 1.7 if name == "L" else None)
+    for step in ("rotate", "multiply"):
+        print_estimate(step, ours[f"{step} estimate"], ours[f"{step} as tuned"])
 
 
-def compare_model(name: str, peer_python: str) -> None:
+def compare_model(name: str, peer_python: str, profile: str) -> None:
     with tempfile.TemporaryDirectory() as cache:
-        cold, ours = (collect(sys.executable, "ours", name, FHELIUM_CACHE=cache) for _ in range(2))
+        cold, ours = (collect(sys.executable, "ours", name, profile, FHELIUM_CACHE=cache) for _ in range(2))
     orion = collect(peer_python, "peers.orion", name)
     print(f"{name}, against Orion v2 (relative errors {ours['error']:.0e} and {orion['error']:.0e})")
     print_ratio("evaluate", ours["evaluate"], orion["evaluate"], scaled(MODEL_SPEEDUP))
     print_ratio("on two threads", ours["two threads"], ours["evaluate"], None)
-    print_amount("estimated", ours["estimate"] * 1e3, "ms", None)
+    print_estimate("time", ours["estimate"], ours["as tuned"])
     for label, amount, unit, most in (
         ("build, keys and link", ours["setup"], "s", 3),
         ("with a cold kernel cache", cold["setup"], "s", 8),
@@ -84,16 +74,27 @@ def main() -> None:
     comparisons = dict.fromkeys(PARAMETER_SETS, compare_primitives) | dict.fromkeys(
         PERCEPTRONS, compare_model
     )
+    names = [*comparisons, "layouts"]
     parser = argparse.ArgumentParser(prog="benchmarks", description=__doc__)
     parser.add_argument("--peer-python", required=True, help="an interpreter with peers/requirements.txt")
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(comparisons)}")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(names)}")
     options = parser.parse_args()
-    if unknown := set(options.names) - set(comparisons):
+    if unknown := set(options.names) - set(names):
         parser.error(f"unknown workload(s): {', '.join(unknown)}")
     if not HAS_IFMA:
         print("Without AVX-512 IFMA, the targets against peers are halved.")
-    for name in options.names or comparisons:
-        comparisons[name](name, options.peer_python)
+    chosen = [name for name in options.names or names if name in comparisons]
+    with tempfile.NamedTemporaryFile(suffix=".json") as profile:
+        if chosen:
+            subprocess.run(
+                [Path(sys.executable).with_name("fhelium"), "tune", "-o", profile.name],
+                check=True,
+                stdout=subprocess.DEVNULL,
+            )
+        for name in chosen:
+            comparisons[name](name, options.peer_python, profile.name)
+    if "layouts" in (options.names or names):
+        subprocess.run([sys.executable, "-m", "benchmarks.layouts"], check=True)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import torch
 
@@ -91,7 +92,7 @@ def compare(row: Row) -> float:
 def make_chain(ops: int) -> Callable[[torch.Tensor], torch.Tensor]:
     """Layers of widths that never repeat a pair, so that no price is met twice."""
     widths = [20 + step * (step + 1) // 2 % 97 + step // 97 for step in range(ops // 4 + 1)]
-    weights = [draw(a, b) for a, b in zip(widths, widths[1:], strict=False)]
+    weights = [draw(a, b) for a, b in pairwise(widths)]
 
     def chain(x: torch.Tensor) -> torch.Tensor:
         for weight in weights:
@@ -110,3 +111,7 @@ def run() -> None:
     short, long = (time_search(make_chain(ops), [draw(3, 20)], 4096) for ops in (100, 1000))
     print_amount("search of 100 ops", short, "s", None)
     print_amount("search of 1,000 ops", long, "s", 15 * short)
+
+
+if __name__ == "__main__":
+    run()

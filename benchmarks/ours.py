@@ -28,8 +28,12 @@ def make_model(name: str) -> tuple[torch.nn.Module, torch.Tensor]:
 
 
 def time_program(
-    source: Callable[[torch.Tensor], torch.Tensor], x: torch.Tensor, config: fhelium.CkksConfig | None = None
+    source: Callable[[torch.Tensor], torch.Tensor],
+    x: torch.Tensor,
+    profile: str,
+    config: fhelium.CkksConfig | None = None,
 ) -> dict[str, float]:
+    """Times are of a default build. Only the check of the estimate uses the tuned `profile`."""
     start = time.perf_counter()
     compilation = fhelium.build(source, x, config=config, tolerance=TOLERANCE)
     client = fhelium.Client(compilation.signature)
@@ -47,36 +51,38 @@ def time_program(
         )
     if not max(errors) <= TOLERANCE:
         sys.exit(f"a result is wrong: its relative error is {max(errors):.2g}")
+    tuned = fhelium.build(source, x, config=config, tolerance=TOLERANCE, target=profile)
+    other = fhelium.Client(tuned.signature)
+    run_tuned, other_request = tuned.link(keys=other.evaluation_keys(), threads=1), other.encrypt(x)
     return figures | {
+        "as tuned": measure(lambda: run_tuned(other_request)),
         "encrypt": measure(lambda: client.encrypt(x)),
         "decrypt": measure(lambda: client.decrypt(response)),
         "error": max(errors),
         "setup": setup,
-        "estimate": compilation.report.estimated_seconds,
+        "estimate": tuned.report.estimated_seconds,
         "key bytes": compilation.report.key_bytes,
         "request bytes": compilation.report.request_bytes,
     }
 
 
-def run(name: str) -> dict[str, float]:
+def run(name: str, profile: str) -> dict[str, float]:
     if name in PERCEPTRONS:
-        return time_program(*make_model(name))
+        return time_program(*make_model(name), profile)
     chosen = PARAMETER_SETS[name]
     config = fhelium.CkksConfig(chosen.log_n, chosen.q_bits)
     x = torch.empty(2 ** (chosen.log_n - 1), dtype=torch.float64).uniform_(-1, 1)
     rotation, product = (
-        time_program(lambda x: torch.roll(x, 1), x, config),
-        time_program(lambda x: x * x, x, config),
+        time_program(lambda x: torch.roll(x, 1), x, profile, config),
+        time_program(lambda x: x * x, x, profile, config),
     )
-    return product | {
-        "rotate": rotation["evaluate"],
-        "multiply": product["evaluate"],
-        "rotate on two threads": rotation["two threads"],
-        "multiply on two threads": product["two threads"],
-        "error": max(rotation["error"], product["error"]),
-    }
+    figures = product | {"error": max(rotation["error"], product["error"])}
+    for step, own in (("rotate", rotation), ("multiply", product)):
+        figures |= {step: own["evaluate"], f"{step} on two threads": own["two threads"]}
+        figures |= {f"{step} {label}": own[label] for label in ("estimate", "as tuned")}
+    return figures
 
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    print(json.dumps(run(sys.argv[1])))
+    print(json.dumps(run(*sys.argv[1:])))

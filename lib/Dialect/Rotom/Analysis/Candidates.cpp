@@ -175,6 +175,21 @@ Layouts rotom::pullBack(const LinearMap &map, LayoutAttr layout) {
   return layouts;
 }
 
+LayoutAttr rotom::transposeRoll(LayoutAttr layout) {
+  Arrangement turned(layout);
+  if (turned.rolls.size() != 1 || turned.rolls[0].from.isAxis ||
+      turned.rolls[0].by.isAxis)
+    return layout;
+  Roll &roll = turned.rolls[0];
+  Piece &from = turned.pieces[roll.from.index],
+        &by = turned.pieces[roll.by.index];
+  if (from.extent != by.extent || from.inSlots != by.inSlots)
+    return layout;
+  std::swap(from, by);
+  std::swap(roll.from, roll.by);
+  return turned.getLayout(layout.getContext());
+}
+
 /// Rolls the `copies` addresses of `plain` just below offset `shifts` by as
 /// many copies above offset `period`. Null if those addresses span two pieces.
 static LayoutAttr skew(LayoutAttr plain, int64_t shifts, int64_t period,

@@ -79,7 +79,7 @@ private:
   function_ref<void(int64_t, int32_t)> visit;
   std::vector<Factor> factors;
   std::vector<std::vector<std::pair<Site, Term>>> terms;
-  DenseMap<int64_t, Step> steps;
+  DenseMap<int64_t, Step, KeyInfo> steps;
 };
 
 void SlotMap::forEachCoefficient(

@@ -8,7 +8,7 @@ using namespace fhelium;
 using namespace fhelium::rotom;
 
 /// Seeds that get an exact price. That takes milliseconds each.
-static constexpr size_t kSeeds = 5;
+static constexpr size_t kSeeds = 4;
 
 /// B for a batch loop, I and J for those of one side only, K for a summed one.
 static char getRole(const OperatorMap &map, int64_t loop) {
@@ -40,8 +40,8 @@ public:
 
   /// Sets `width` bits aside for a later `addRolling` or `finish`.
   bool reserve(int64_t loop, int64_t width, bool inSlots) {
-    return loop >= 0 && (needs[loop] -= width) >= 0 &&
-           (free -= inSlots * width) >= 0;
+    return (free -= inSlots * width) >= 0 && loop >= 0 &&
+           (needs[loop] -= width) >= 0;
   }
   void add(int64_t axis) {
     runs.push_back({axis, 2});
@@ -106,22 +106,41 @@ static LayoutAttr buildSeed(const OperatorMap &map, MLIRContext *context,
   return builder.finish(context, summed);
 }
 
-/// In rotations, from the counts of ciphertexts alone.
-static double guessPrice(const OperatorMap &map, LayoutAttr compute) {
-  double price = 0.15 * compute.getNumCiphertexts(), results = 1, foldBits = 0;
+double rotom::guessRotations(const OperatorMap &map, LayoutAttr compute) {
+  double price = 0.15 * compute.getNumCiphertexts(), levels = 0;
   for (unsigned side : {0, 1}) {
-    LayoutAttr placement = getPlacement(map, compute, side);
-    LayoutAttr compact = undoSumRoll(placement);
-    price += 6 * compact.getNumCiphertexts() +
-             (compact != placement) * placement.getNumCiphertexts();
+    LayoutAttr placement = getPlacement(map, compute, side),
+               compact = undoSumRoll(placement);
+    double elements = 1, count = compact.getNumCiphertexts();
+    for (int64_t loop : map.loopOf[side])
+      elements *= loop < 0 ? 1 : llvm::PowerOf2Ceil(map.extents[loop]);
+    // A client does not send many copies. The server has to mask and fill them.
+    bool expands = count > 2 * std::ceil(elements / compute.getN());
+    // A rolled R that only plain ones precede is a mere rotation. Others need
+    // masks.
+    bool isRolled = compact != placement;
+    bool masks = isRolled &&
+                 !llvm::all_of(Arrangement(placement).pieces, [&](Piece piece) {
+                   return piece.getMask() < placement.getPeriod() / 2 ||
+                          piece.axis == kReplication;
+                 });
+    price += (expands ? 12 : 6) * count +
+             (isRolled + 0.5 * masks) * placement.getNumCiphertexts();
+    levels = std::max<double>(levels, 2 * expands + masks);
   }
+  double results = 1, foldBits = 0;
+  bool leads = true, leavesGaps = false;
   for (const Piece &piece : Arrangement(compute).pieces) {
-    if (map.isSummed(piece.axis) && piece.inSlots)
+    if (!piece.inSlots) {
+      results *= map.isSummed(piece.axis) ? 1 : piece.extent;
+    } else if (map.isSummed(piece.axis)) {
       foldBits += llvm::Log2_64(piece.extent);
-    else if (!map.isSummed(piece.axis) && !piece.inSlots)
-      results *= piece.extent;
+      leavesGaps |= !leads;
+    } else {
+      leads &= piece.axis == kReplication;
+    }
   }
-  return price + results * (4 + foldBits);
+  return (price + results * (4 + foldBits)) * (1 + 0.3 * (levels + leavesGaps));
 }
 
 Layouts rotom::getComputeSeeds(const OperatorMap &map, MLIRContext *context,
@@ -138,25 +157,62 @@ Layouts rotom::getComputeSeeds(const OperatorMap &map, MLIRContext *context,
 
   SmallVector<std::pair<double, LayoutAttr>> ranked;
   for (LayoutAttr compute : found)
-    ranked.push_back({guessPrice(map, compute), compute});
+    ranked.push_back({guessRotations(map, compute), compute});
   llvm::stable_sort(ranked, llvm::less_first());
   Layouts seeds;
-  for (auto [price, compute] : ranked)
-    if (seeds.size() < kSeeds && price < 2 * ranked[0].first)
-      seeds.push_back(compute);
+  // Many plans are mirror images of each other. Two of a kind are enough.
+  for (size_t i = 0; i < ranked.size() && seeds.size() < kSeeds; ++i)
+    if (ranked[i].first < 2 * ranked[0].first &&
+        (i < 2 || ranked[i].first != ranked[i - 2].first))
+      seeds.push_back(ranked[i].second);
   return seeds;
+}
+
+/// The end and the width of the outermost run of `loop` in `bits`.
+static std::pair<int64_t, int64_t> findRun(ArrayRef<int64_t> bits,
+                                           int64_t loop) {
+  auto reversed = llvm::reverse(bits);
+  auto top = llvm::find(reversed, loop);
+  auto bottom = std::find_if(top, reversed.end(),
+                             [&](int64_t bit) { return bit != loop; });
+  return {reversed.end() - top, loop < 0 ? 0 : bottom - top};
 }
 
 Layouts rotom::getComputeLayouts(const OperatorMap &map, LayoutAttr layout,
                                  unsigned side) {
-  // Copies and gaps make room for the axes of the other side.
-  ComputeBuilder builder(map, layout.getN());
   Bits bits = Arrangement(layout).getBits();
   for (int64_t &bit : bits)
-    if (bit >= 0 && (bit = map.loopOf[side][bit]) >= 0)
+    bit = bit < 0 ? bit : map.loopOf[side][bit];
+  char otherRole = side ? 'I' : 'J';
+  int64_t summed = findLongest(map, 'K'),
+          own = findLongest(map, side ? 'J' : 'I'),
+          other = findLongest(map, otherRole);
+  auto [summedEnd, summedWidth] = findRun(bits, summed);
+  auto [ownEnd, ownWidth] = findRun(bits, own);
+  int64_t widest = std::min<int64_t>(
+      {summedWidth, ownWidth,
+       other < 0 ? 0 : llvm::Log2_64_Ceil(map.extents[other])});
+
+  Layouts layouts;
+  for (int64_t width : llvm::SmallSetVector<int64_t, 2>(
+           llvm::from_range, ArrayRef<int64_t>{0, widest})) {
+    // A sum roll gives the top of the summed run to the other side. Copies and
+    // gaps make more room for it.
+    ComputeBuilder builder(map, layout.getN());
+    for (int64_t bit : bits)
       builder.reserve(bit, 1, /*inSlots=*/false);
-  for (int64_t bit : bits)
-    if (bit >= 0 || !builder.addBit(side ? 'I' : 'J'))
-      builder.add(bit);
-  return {builder.finish(layout.getContext(), /*summed=*/-1)};
+    builder.reserve(other, width, /*inSlots=*/false);
+    for (int64_t i = 0; i < int64_t(bits.size());) {
+      bool isRolling = width && (i + width == summedEnd || i + width == ownEnd);
+      if (isRolling) {
+        builder.reserve(bits[i], width, /*inSlots=*/true);
+        builder.addRolling(bits[i] == summed ? other : own, width);
+      } else if (bits[i] >= 0 || !builder.addBit(otherRole)) {
+        builder.add(bits[i]);
+      }
+      i += isRolling ? width : 1;
+    }
+    layouts.push_back(builder.finish(layout.getContext(), summed));
+  }
+  return layouts;
 }

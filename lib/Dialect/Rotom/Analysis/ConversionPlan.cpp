@@ -8,7 +8,7 @@ using namespace fhelium;
 using namespace fhelium::rotom;
 
 /// Up to this many steps a ciphertext, no stop is worth its level.
-static constexpr size_t kFewSteps = 256;
+static constexpr int64_t kFewSteps = 128;
 /// The rotations that a level is taken to be worth, for each ciphertext.
 static constexpr double kRotationsPerLevel = 8;
 
@@ -44,19 +44,27 @@ static SmallVector<LayoutAttr> getStops(RankedTensorType source,
   return {getLayoutOfBits(source, bits)};
 }
 
+static std::optional<ConversionPlan> planDirectly(const LinearMap &map,
+                                                  bool leftovers,
+                                                  fhe::ProfileAttr profile,
+                                                  int64_t maxSteps) {
+  SlotMap slots(map, leftovers, maxSteps);
+  if (!slots.isLowerable())
+    return std::nullopt;
+  fhe::Bsgs schedule = slots.chooseSchedule(profile);
+  return ConversionPlan{{{slots, schedule}}, slots.getCost(schedule)};
+}
+
 static std::optional<ConversionPlan> plan(RankedTensorType source,
                                           RankedTensorType target,
                                           bool leftovers,
                                           fhe::ProfileAttr profile, int depth) {
-  std::optional<ConversionPlan> best;
-  SlotMap direct(LinearMap::getIdentity(source, target), leftovers);
-  size_t count = std::max(getLayout(source).getNumCiphertexts(),
-                          getLayout(target).getNumCiphertexts());
-  if (direct.isLowerable()) {
-    fhe::Bsgs schedule = direct.chooseSchedule(profile);
-    best = {{{direct, schedule}}, direct.getCost(schedule)};
-  }
-  if (!depth || (best && direct.countSteps() <= kFewSteps * count))
+  LinearMap map = LinearMap::getIdentity(source, target);
+  std::optional<ConversionPlan> best =
+      planDirectly(map, leftovers, profile, SlotMap::getSensibleSteps(map));
+  int64_t count = std::max(getLayout(source).getNumCiphertexts(),
+                           getLayout(target).getNumCiphertexts());
+  if (!depth || (best && best->cost.steps <= kFewSteps * count))
     return best;
 
   auto shape = fhe::Shape::getTypical(getLayout(source).getN(), profile);
@@ -84,10 +92,9 @@ static std::optional<ConversionPlan> plan(RankedTensorType source,
   return best;
 }
 
-std::optional<ConversionPlan> ConversionPlan::get(RankedTensorType source,
-                                                  RankedTensorType target,
-                                                  bool leftovers,
-                                                  fhe::ProfileAttr profile) {
+std::optional<ConversionPlan>
+ConversionPlan::get(RankedTensorType source, RankedTensorType target,
+                    bool leftovers, fhe::ProfileAttr profile, bool insists) {
   if (source.getShape() != target.getShape() || !getLayout(source) ||
       !getLayout(target) ||
       getLayout(source).getN() != getLayout(target).getN())
@@ -97,5 +104,9 @@ std::optional<ConversionPlan> ConversionPlan::get(RankedTensorType source,
     nothing.cost.leftovers = leftovers;
     return nothing;
   }
-  return plan(source, target, leftovers, profile, /*depth=*/2);
+  if (auto sensible = plan(source, target, leftovers, profile, /*depth=*/2);
+      sensible || !insists)
+    return sensible;
+  return planDirectly(LinearMap::getIdentity(source, target), leftovers,
+                      profile, SlotMap::kMaxSteps);
 }

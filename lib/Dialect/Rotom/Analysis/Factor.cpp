@@ -11,6 +11,8 @@ using namespace fhelium::rotom;
 Copies::Copies(const Arrangement &arrangement, ArrayRef<int64_t> shape)
     : starts(computeProduct(shape) + 2) {
   std::vector<std::pair<Site, int32_t>> found;
+  found.reserve(computeProduct(llvm::map_to_vector(
+      arrangement.pieces, [](Piece piece) { return piece.extent; })));
   forEachSite(arrangement, shape, [&](Site site, int32_t element) {
     found.push_back({site, element});
     ++starts[element + 2];

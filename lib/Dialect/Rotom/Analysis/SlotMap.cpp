@@ -3,6 +3,8 @@
 #include "fhelium/Dialect/Rotom/Analysis/SlotMap.h"
 #include "Factor.h"
 #include "fhelium/Dialect/Rotom/Analysis/Terms.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "llvm/ADT/BitVector.h"
 #include <map>
 
 using namespace mlir;
@@ -27,7 +29,7 @@ public:
             {0, int64_t(1) << llvm::popcount(uint64_t(plan.sourceCopyMask))}},
         terms(int64_t(1) << llvm::popcount(uint64_t(plan.spanMask))) {}
 
-  LogicalResult include(const Factor &factor);
+  LogicalResult include(const Factor &factor, size_t maxSteps);
 
   /// Each term takes one filled slot of its diagonal's source. If none is taken
   /// twice and the totals agree, every diagonal takes all of them.
@@ -38,6 +40,7 @@ public:
     return !repeats && offered == terms;
   }
 
+  /// In ascending order.
   SmallVector<int64_t> keys{0};
 
 private:
@@ -59,19 +62,26 @@ std::vector<SlotMap::StepFinder::Move>
 SlotMap::StepFinder::describeSources(const Factor &factor) {
   std::vector<Move> moves;
   SmallVector<int64_t> pattern;
+  int32_t index = 0;
   for (size_t element = 0; element < factor.sources.countElements();
        ++element) {
     ArrayRef<Site> copies = factor.sources.of(element);
     int64_t first = copies[0].slot & ~plan.foldMask;
-    pattern.clear();
-    for (Site copy : copies)
-      pattern.push_back(plan.getKey(0, copy.ciphertext - copies[0].ciphertext,
-                                    (copy.slot & ~plan.foldMask) - first));
-    auto [known, isNew] = patternIndex.try_emplace(pattern, patterns.size());
-    if (isNew)
-      patterns.push_back(known->first);
-    moves.push_back(
-        {plan.getKey(0, copies[0].ciphertext, first), known->second});
+    // Neighbours mostly have the same pattern.
+    bool isSame = element && pattern.size() == copies.size();
+    pattern.resize(copies.size());
+    for (auto [key, copy] : llvm::zip_equal(pattern, copies)) {
+      int64_t own = plan.getKey(0, copy.ciphertext - copies[0].ciphertext,
+                                (copy.slot & ~plan.foldMask) - first);
+      isSame &= std::exchange(key, own) == own;
+    }
+    if (!isSame) {
+      auto [known, isNew] = patternIndex.try_emplace(pattern, patterns.size());
+      if (isNew)
+        patterns.push_back(known->first);
+      index = known->second;
+    }
+    moves.push_back({plan.getKey(0, copies[0].ciphertext, first), index});
   }
 
   DenseMap<int64_t, int64_t> own, before;
@@ -84,46 +94,62 @@ SlotMap::StepFinder::describeSources(const Factor &factor) {
   return moves;
 }
 
-LogicalResult SlotMap::StepFinder::include(const Factor &factor) {
+LogicalResult SlotMap::StepFinder::include(const Factor &factor,
+                                           size_t maxSteps) {
   std::vector<Move> sources = describeSources(factor);
-  DenseSet<Move> moves;
+  SmallVector<Move> moves;
+  std::vector<DenseSet<int64_t, KeyInfo>> known(patterns.size());
   std::vector<int64_t> lastRow(sources.size(), -1);
   int64_t ownTerms = 0;
   forEachRow(factor.map, [&](int64_t element, ArrayRef<Term> row) {
-    if (moves.size() > 16 * kMaxSteps)
+    if (moves.size() > 64 * maxSteps)
       return;
     for (Term term : row)
       repeats |= std::exchange(lastRow[term.source], element) == element;
     for (Site target : factor.targets.of(element)) {
       int64_t key = plan.getKey(target.ciphertext, 0,
                                 -(target.slot & ~plan.sourceCopyMask));
-      for (Term term : row)
-        moves.insert({plan.addKeys(key, sources[term.source].first),
-                      sources[term.source].second});
+      for (Term term : row) {
+        auto [origin, pattern] = sources[term.source];
+        if (known[pattern].insert(plan.addKeys(key, origin)).second)
+          moves.push_back({plan.addKeys(key, origin), pattern});
+      }
       ownTerms += row.size();
     }
   });
   terms *= ownTerms;
-  if (moves.size() > 16 * kMaxSteps)
+  if (moves.size() > 64 * maxSteps)
     return failure();
 
-  DenseSet<int64_t> sums;
+  // One bit for each shift, for each pair of ciphertexts that occurs.
+  DenseMap<int64_t, llvm::BitVector, KeyInfo> seen;
+  llvm::BitVector *shifts = nullptr;
+  int64_t pair = -1;
+  SmallVector<int64_t> sums;
   for (auto [move, pattern] : moves) {
     for (int64_t key : keys) {
       int64_t first = plan.addKeys(key, move), best = first;
       for (int64_t other : patterns[pattern].drop_front())
         if (plan.rankKey(plan.addKeys(first, other)) < plan.rankKey(best))
           best = plan.addKeys(first, other);
-      sums.insert(best);
+      if (pair != (best & -plan.modulus))
+        shifts = &seen.try_emplace(pair = best & -plan.modulus, plan.modulus)
+                      .first->second;
+      if (shifts->test(best - pair))
+        continue;
+      shifts->set(best - pair);
+      sums.push_back(best);
     }
-    if (sums.size() > kMaxSteps)
+    if (sums.size() > maxSteps)
       return failure();
   }
-  keys.assign(sums.begin(), sums.end());
+  std::sort(sums.begin(), sums.end());
+  keys = std::move(sums);
   return success();
 }
 
-SlotMap::SlotMap(const LinearMap &map, bool leftovers) : map(map) {
+SlotMap::SlotMap(const LinearMap &map, bool leftovers, int64_t maxSteps)
+    : map(map) {
   LayoutAttr from = getLayout(map.source), to = getLayout(map.result);
   Arrangement source(from), target(to);
   n = from.getN(), sourceCount = from.getNumCiphertexts();
@@ -145,12 +171,16 @@ SlotMap::SlotMap(const LinearMap &map, bool leftovers) : map(map) {
   fillMask = targetCopies & ~spanMask & ~foldMask;
 
   StepFinder finder(*this);
-  lowerable = llvm::all_of(factorize(map), [&](const Factor &factor) {
-    return succeeded(finder.include(factor));
+  std::vector<Factor> factors = factorize(map);
+  lowerable = llvm::all_of(factors, [&](const Factor &factor) {
+    // A later choice among copies may still merge many keys.
+    bool mayShrink =
+        &factor != &factors.back() && factors.back().hasSourceCopies();
+    return succeeded(
+        finder.include(factor, mayShrink ? 64 * maxSteps : maxSteps));
   });
   if (!lowerable)
     return;
-  llvm::sort(finder.keys);
   int64_t shiftBits = 0;
   for (int64_t key : finder.keys) {
     int64_t pair = key / modulus;
@@ -168,6 +198,16 @@ SlotMap::SlotMap(const LinearMap &map, bool leftovers) : map(map) {
   passesLeftovers = unclean && !coefficients;
   lowerable =
       !coefficients || int64_t(diagonals.size()) * getPeriod() <= kMaxTerms;
+}
+
+int64_t SlotMap::getSensibleSteps(const LinearMap &map) {
+  LayoutAttr from = getLayout(map.source), to = getLayout(map.result);
+  auto [fewer, more] =
+      std::minmax({from.getNumCiphertexts(), to.getNumCiphertexts()});
+  int64_t dense = map.weight ? computeProduct(map.getDomain()) /
+                                   std::max(from.getPeriod(), to.getPeriod())
+                             : 0;
+  return std::min(kMaxSteps, 256 * fewer + 8 * more + 8 * dense);
 }
 
 SmallVector<SlotMap::Fold> SlotMap::getFolds() const {

@@ -39,6 +39,8 @@ struct LayoutNode {
   mlir::Value value;
   /// Set for the plan of a matmul.
   std::optional<OperatorMap> space;
+  /// For a plan, roughly the rotations that it takes.
+  double stake = 0;
   LayoutAttr pin;
   llvm::SmallVector<LayoutEdge *> producers, consumers;
   /// For each ciphertext: the elementwise ops, and the times that it is sent.
@@ -74,6 +76,12 @@ public:
   const std::optional<MatmulPlan> &getPlan(const LayoutNode &node,
                                            LayoutAttr compute);
 
+  /// From now on, also prices plans of absurdly many steps.
+  void insist() {
+    insists = true;
+    costs.clear();
+  }
+
   const int64_t n;
   const fhe::ProfileAttr profile;
   std::deque<LayoutNode> nodes;
@@ -81,8 +89,10 @@ public:
 
 private:
   std::optional<Cost> getMapCost(const LinearMap &map, bool leftovers);
-  double getPrice(const Cost &cost, int64_t depth, double upstream) const;
+  double getPrice(const Cost &cost, int64_t depth, double upstream,
+                  double stake = 0) const;
 
+  bool insists = false;
   llvm::DenseMap<mlir::Value, LayoutNode *> nodeOf;
   /// Repeated layers are priced once.
   llvm::DenseMap<std::tuple<mlir::Type, mlir::Type, mlir::AffineMap, mlir::Type,

@@ -35,8 +35,9 @@ std::optional<Cost> LayoutGraph::getMapCost(const LinearMap &map,
     return known->second;
   if (map.isConversion())
     return known->second = estimateConversionCost(map.source, map.result,
-                                                  leftovers, profile);
-  SlotMap slots(map, leftovers);
+                                                  leftovers, profile, insists);
+  SlotMap slots(map, leftovers,
+                insists ? SlotMap::kMaxSteps : SlotMap::getSensibleSteps(map));
   if (slots.isLowerable())
     known->second = slots.getCost(slots.chooseSchedule(profile));
   return known->second;
@@ -79,19 +80,22 @@ std::optional<Cost> LayoutGraph::getCost(const LayoutEdge &edge,
   return second ? std::optional(*first += *second) : std::nullopt;
 }
 
-double LayoutGraph::getPrice(const Cost &cost, int64_t depth,
-                             double upstream) const {
-  // A level adds a limb to all that comes before, and to every key and request.
+double LayoutGraph::getPrice(const Cost &cost, int64_t depth, double upstream,
+                             double stake) const {
+  // A level adds a limb to all that comes before. It also lengthens the chain,
+  // which takes a larger ring or more digits for the work around it.
   fhe::Shape shape = getShape(depth);
-  double level = estimatePrice(fhe::getRotateSumWork(2), shape) +
-                 1.5 * upstream / shape.limbs;
+  double rotation = estimatePrice(fhe::getRotateSumWork(2), shape);
+  double level = rotation * (1 + stake / 4) + 1.5 * upstream / shape.limbs;
   return estimatePrice(cost.work, shape) + cost.levels * level;
 }
 
 double LayoutGraph::getPrice(const LayoutEdge &edge, LayoutAttr from,
                              LayoutAttr to) {
   std::optional<Cost> cost = getCost(edge, from, to);
-  return cost ? getPrice(*cost, edge.depth, edge.from->upstream) : INFINITY;
+  return cost ? getPrice(*cost, edge.depth, edge.from->upstream,
+                         std::max(edge.from->stake, edge.to->stake))
+              : INFINITY;
 }
 
 double LayoutGraph::getPrice(const LayoutNode &node, LayoutAttr layout) {

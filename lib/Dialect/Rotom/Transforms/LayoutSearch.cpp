@@ -50,6 +50,7 @@ private:
   /// Layouts for one end of `edge` that suit `layout` at the other.
   Layouts proposeTarget(const LayoutEdge &edge, LayoutAttr layout);
   Layouts proposeSource(const LayoutEdge &edge, LayoutAttr layout);
+  void narrow(LayoutNode &node, size_t width);
   bool admits(const LayoutNode &node, LayoutAttr layout) const;
 
   LayoutGraph &graph;
@@ -80,6 +81,9 @@ Layouts Search::proposeTarget(const LayoutEdge &edge, LayoutAttr layout) {
   }
   const OperatorMap &space = *edge.to->space;
   Layouts layouts = getComputeLayouts(space, layout, edge.kind == Kind::Rhs);
+  llvm::erase_if(layouts, [&](LayoutAttr compute) {
+    return guessRotations(space, compute) > 2 * edge.to->stake;
+  });
   // The two operands may be aligned as they are.
   if (edge.kind == Kind::Rhs)
     for (Candidate lhs : candidates[edge.to->producers[0]->from->order])
@@ -93,8 +97,11 @@ Layouts Search::proposeSource(const LayoutEdge &edge, LayoutAttr layout) {
     return {};
   if (edge.kind != Kind::Map) {
     const std::optional<MatmulPlan> &plan = graph.getPlan(*edge.to, layout);
-    return plan ? Layouts{undoSumRoll(plan->placements[edge.kind == Kind::Rhs])}
-                : Layouts();
+    if (!plan)
+      return {};
+    LayoutAttr compact = undoSumRoll(plan->placements[edge.kind == Kind::Rhs]);
+    return edge.from->isInput() ? Layouts{compact}
+                                : Layouts{compact, transposeRoll(compact)};
   }
   auto linear = dyn_cast<LinearOp>(edge.op);
   if (!linear)
@@ -123,6 +130,8 @@ void Search::collectWishes(LayoutNode &node) {
       node.space
           ? getComputeSeeds(*node.space, node.value.getContext(), graph.n)
           : getSeeds(getType(node), graph.n));
+  if (node.space)
+    node.stake = guessRotations(*node.space, own.front());
   // An input's layout is free, so it hears every wish. Consumers take turns.
   size_t limit = own.size() + (node.isInput() ? 3 * kWishes : kWishes / 2);
   for (size_t turn = 0; turn < kWishes; ++turn)
@@ -132,10 +141,36 @@ void Search::collectWishes(LayoutNode &node) {
         own.insert_range(proposeSource(*edge, wishes[edge->to->order][turn]));
 }
 
+/// An input's candidates all cost about the same. This keeps those from which
+/// its consumers have the cheapest way on.
+void Search::narrow(LayoutNode &node, size_t width) {
+  SmallVector<Candidate> &own = candidates[node.order];
+  DenseMap<LayoutAttr, double> outlook;
+  for (auto [price, layout] : own) {
+    for (LayoutEdge *edge :
+         ArrayRef(node.consumers).take_front(std::isinf(price) ? 0 : kBeam)) {
+      double cheapest = INFINITY;
+      for (LayoutAttr next :
+           edge->to->space ? Layouts(wishes[edge->to->order].getArrayRef())
+                           : proposeTarget(*edge, layout))
+        cheapest = std::min(cheapest, graph.getPrice(*edge, layout, next));
+      price += cheapest;
+    }
+    outlook[layout] = price;
+  }
+  llvm::stable_sort(own, [&](Candidate a, Candidate b) {
+    return outlook[a.layout] < outlook[b.layout];
+  });
+  own.truncate(width);
+  llvm::stable_sort(own,
+                    [](Candidate a, Candidate b) { return a.price < b.price; });
+}
+
 void Search::priceCandidates(LayoutNode &node) {
   auto producers = llvm::filter_to_vector(node.producers, isForward);
   LayoutSet layouts = wishes[node.order];
-  size_t limit = layouts.size() + 2 * kBeam;
+  // A plan takes far longer to price than the layout of a value.
+  size_t limit = layouts.size() + (node.space ? kBeam / 2 : 2 * kBeam);
   for (size_t turn = 0; turn < kBeam; ++turn)
     for (LayoutEdge *edge : producers)
       if (turn < candidates[edge->from->order].size() && layouts.size() < limit)
@@ -163,6 +198,10 @@ void Search::priceCandidates(LayoutNode &node) {
   }
   llvm::stable_sort(own,
                     [](Candidate a, Candidate b) { return a.price < b.price; });
+  // Consumers that each counted on another layout would all be let down.
+  size_t width = node.consumers.size() > 1 ? 1 : kBeam;
+  if (producers.empty() && own.size() > width)
+    narrow(node, width);
   while (own.size() > 1 && (std::isinf(own.back().price) ||
                             (own.size() > kBeam && !producers.empty())))
     own.pop_back();
@@ -221,28 +260,41 @@ bool Search::improve(LayoutNode &node) {
   return std::exchange(node.layout, best.layout) != best.layout;
 }
 
-LogicalResult rotom::searchLayouts(LayoutGraph &graph) {
+/// Returns an edge that is left unlowerable, if there is one.
+static LayoutEdge *sweep(LayoutGraph &graph) {
   Search search(graph);
+  for (LayoutNode &node : graph.nodes)
+    node.layout = {}, node.upstream = 0;
   for (LayoutNode &node : llvm::reverse(graph.nodes))
     search.collectWishes(node);
   for (LayoutNode &node : graph.nodes)
     search.priceCandidates(node);
   for (LayoutNode &node : llvm::reverse(graph.nodes))
     search.fold(node);
-  for (size_t sweep = 0, changes = 1; changes && sweep < kSweeps; ++sweep)
+  for (size_t round = 0, changes = 1; changes && round < kSweeps; ++round)
     changes = llvm::count_if(
         graph.nodes, [&](LayoutNode &node) { return search.improve(node); });
+  for (LayoutEdge &edge : graph.edges)
+    if (!graph.getCost(edge, edge.from->layout, edge.to->layout))
+      return &edge;
+  return nullptr;
+}
 
+LogicalResult rotom::searchLayouts(LayoutGraph &graph) {
+  LayoutEdge *unlowerable = sweep(graph);
+  if (unlowerable) {
+    graph.insist();
+    unlowerable = sweep(graph);
+  }
   for (LayoutNode &node : graph.nodes)
     if (std::isinf(graph.getPrice(node, node.layout)))
       return emitError(node.value.getLoc())
              << node.value.getType() << " needs too many ciphertexts of "
              << graph.n << " slots";
-  for (LayoutEdge &edge : graph.edges)
-    if (!graph.getCost(edge, edge.from->layout, edge.to->layout))
-      return emitError(edge.op->getLoc())
-             << "in every layout that was tried, this needs more than "
-             << SlotMap::kMaxSteps << " steps or " << kMaxTerms
-             << " coefficients; use a smaller batch or layer";
+  if (unlowerable)
+    return emitError(unlowerable->op->getLoc())
+           << "in every layout that was tried, this needs more than "
+           << SlotMap::kMaxSteps << " steps or " << kMaxTerms
+           << " coefficients; use a smaller batch or layer";
   return success();
 }

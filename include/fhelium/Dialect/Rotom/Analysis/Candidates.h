@@ -28,6 +28,10 @@ Layouts pushForward(const LinearMap &map, LayoutAttr layout);
 /// Layouts for the source of `map` that are near a result in `layout`.
 Layouts pullBack(const LinearMap &map, LayoutAttr layout);
 
+/// `layout` with the two pieces of its one roll in each other's places, if they
+/// are alike. A transpose leads back from there, which takes few steps.
+LayoutAttr transposeRoll(LayoutAttr layout);
+
 /// Variants of `plain` whose copies are rolled against each other, so that a
 /// map to a target of period `targetPeriod` has each copy serve its own share
 /// of the diagonals. The client packs them at no cost.

@@ -12,11 +12,11 @@ namespace fhelium::rotom {
 /// emits `stages`.
 struct ConversionPlan {
   /// Null if the conversion is unlowerable: the tensors or their n differ, or
-  /// the plan is too large.
-  static std::optional<ConversionPlan> get(mlir::RankedTensorType source,
-                                           mlir::RankedTensorType target,
-                                           bool leftovers,
-                                           fhe::ProfileAttr profile);
+  /// the plan is too large. Only if `insists` are absurd plans considered, and
+  /// only for want of any other.
+  static std::optional<ConversionPlan>
+  get(mlir::RankedTensorType source, mlir::RankedTensorType target,
+      bool leftovers, fhe::ProfileAttr profile, bool insists = true);
 
   struct Stage {
     SlotMap map;
@@ -30,8 +30,9 @@ struct ConversionPlan {
 inline std::optional<Cost> estimateConversionCost(mlir::RankedTensorType source,
                                                   mlir::RankedTensorType target,
                                                   bool leftovers,
-                                                  fhe::ProfileAttr profile) {
-  auto plan = ConversionPlan::get(source, target, leftovers, profile);
+                                                  fhe::ProfileAttr profile,
+                                                  bool insists = true) {
+  auto plan = ConversionPlan::get(source, target, leftovers, profile, insists);
   return plan ? std::optional(plan->cost) : std::nullopt;
 }
 

@@ -48,11 +48,14 @@ struct MatmulPlan {
 /// slots, in place of the R that rolls it. Any other layout stays as it is.
 LayoutAttr undoSumRoll(LayoutAttr placement);
 
+/// A rough price of a whole plan, from counts of ciphertexts alone.
+double guessRotations(const OperatorMap &map, LayoutAttr compute);
 /// The most promising compute layouts: plain, and with a sum roll on either
 /// side or on both.
 Layouts getComputeSeeds(const OperatorMap &map, mlir::MLIRContext *context,
                         int64_t n);
-/// Compute layouts that leave the slots of one side where `layout` has them.
+/// Compute layouts that leave the slots of one side where `layout` has them:
+/// plain, and with a sum roll.
 Layouts getComputeLayouts(const OperatorMap &map, LayoutAttr layout,
                           unsigned side);
 

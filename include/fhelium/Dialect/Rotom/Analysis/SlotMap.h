@@ -46,9 +46,12 @@ struct Cost {
 class SlotMap {
 public:
   /// `map` must have layouts. With `leftovers`, the source's gaps may hold any.
-  SlotMap(const LinearMap &map, bool leftovers);
+  SlotMap(const LinearMap &map, bool leftovers, int64_t maxSteps = kMaxSteps);
+  /// Far more steps than `map` takes between good layouts. A search that stops
+  /// here spends no time on the absurd ones.
+  static int64_t getSensibleSteps(const LinearMap &map);
 
-  /// False past `kMaxTerms` coefficients or `kMaxSteps` steps.
+  /// False past `kMaxTerms` coefficients or `maxSteps` steps.
   bool isLowerable() const { return lowerable; }
   const LinearMap &getMap() const { return map; }
   size_t countSteps() const { return diagonals.size(); }
@@ -83,6 +86,12 @@ public:
 private:
   class StepFinder;
   class TermPlacer;
+  /// Keys often differ in their high bits only, which the usual hash ignores.
+  struct KeyInfo : llvm::DenseMapInfo<int64_t> {
+    static unsigned getHashValue(int64_t key) {
+      return key * 0x9e3779b97f4a7c15u >> 32;
+    }
+  };
 
   /// A diagonal as one number, which orders it.
   int64_t getKey(int64_t target, int64_t source, int64_t shift) const {
