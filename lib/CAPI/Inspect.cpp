@@ -118,6 +118,7 @@ MlirAttribute fheliumEstimateConversionCost(MlirType source, MlirType target) {
   auto from = dyn_cast<RankedTensorType>(unwrap(source)),
        to = dyn_cast<RankedTensorType>(unwrap(target));
   std::optional<rotom::Cost> cost;
+  unwrap(source).getContext()->loadDialect<fhe::FHEDialect>();
   if (from && to)
     cost = rotom::estimateConversionCost(
         from, to, /*leftovers=*/false,

@@ -88,7 +88,7 @@ public:
   /// The high half starts at a number so large that the sum stays a multiple of
   /// `step`. What that rounds away goes to the low half.
   std::array<Value, 2> getEmptySum() override {
-    return {splat(3 * 0x1p51 * step), splat(0)};
+    return {splat(3 * 0x1p51 * step), splat(-0.)};
   }
 
   Residue finish(ArrayRef<Value> sum) override {

@@ -48,12 +48,19 @@ Value KernelBuilder::plus(Value a, Value b) {
   return arith::AddIOp::create(*this, a, b);
 }
 
+/// No kernel writes to its argument arrays, so these loads may leave loops.
+static Value markInvariant(Value loaded) {
+  loaded.getDefiningOp<LLVM::LoadOp>().setInvariant(true);
+  return loaded;
+}
+
 Value KernelBuilder::getLimb(Value index) {
-  return load(limbs.getType(), advance(limbs, index, limbs.getType()));
+  return markInvariant(
+      load(limbs.getType(), advance(limbs, index, limbs.getType())));
 }
 
 Value KernelBuilder::getWord(Value index) {
-  return load(getI64Type(), advance(words, index));
+  return markInvariant(load(getI64Type(), advance(words, index)));
 }
 
 Value KernelBuilder::advance(Value pointer, Value index, Type element) {

@@ -42,12 +42,13 @@ private:
   const NttKernel &kernel;
   KernelBuilder &builder;
   std::unique_ptr<Arithmetic> arithmetic;
-  Value result, input, table;
+  Value result, table;
+  SmallVector<Value> inputs;
   SmallVector<Pass> passes;
   /// Describes every word that the previous pass wrote.
   Residue held;
-  Multiplier finalFactor;
-  Residue finalAddend;
+  SmallVector<Multiplier> factors;
+  Residue addend;
 };
 } // namespace
 
@@ -55,16 +56,18 @@ NttGenerator::NttGenerator(const NttKernel &kernel, KernelBuilder &builder)
     : kernel(kernel), builder(builder),
       arithmetic(Arithmetic::create(builder, kernel.wide)),
       result(builder.getLimb(builder.integer(0))),
-      input(builder.getLimb(builder.integer(1))),
-      table(builder.getLimb(builder.integer(2))) {
-  if (kernel.inverse) {
-    auto getWord = [&](int64_t index) {
-      return builder.broadcast(
-          builder.getWord(builder.integer(kPrimeWords + index)));
-    };
-    finalFactor = arithmetic->getMultiplier(getWord(0));
-    finalAddend = arithmetic->getConstant(getWord(1));
-  }
+      table(builder.getLimb(builder.integer(1))) {
+  while (int64_t(inputs.size()) < std::max<int64_t>(kernel.conversionTerms, 1))
+    inputs.push_back(builder.getLimb(builder.integer(2 + inputs.size())));
+  auto getNextWord = [&] {
+    return builder.broadcast(
+        builder.getWord(builder.integer(kPrimeWords + factors.size())));
+  };
+  while (int64_t(factors.size()) <
+         (kernel.inverse ? 2 : kernel.conversionTerms))
+    factors.push_back(arithmetic->getMultiplier(getNextWord()));
+  if (!factors.empty())
+    addend = arithmetic->getConstant(getNextWord());
   int64_t outer = kernel.logDegree - llvm::Log2_64(builder.lanes) - kStages;
   for (int64_t stage = 0, left = llvm::divideCeil(outer, kStages); left;
        --left) {
@@ -155,27 +158,41 @@ void NttGenerator::emitLaneStages(MutableArrayRef<Residue> tile,
     for (size_t i = 0; i < tile.size(); i += 2)
       exchange(tile[i], tile[i + 1], pick);
   };
+  auto trade = [&](int64_t bit) {
+    exchangeAll([&](int64_t vector, int64_t lane) {
+      return (lane & bit ? lanes : 0) + (lane & ~bit) + vector * bit;
+    });
+  };
+  // Between natural order and even and odd words.
+  auto reorder = [&] {
+    if (builder.target.isa != Target::Isa::Avx2)
+      return exchangeAll([&](int64_t vector, int64_t lane) {
+        return kernel.inverse ? 2 * lane + vector
+                              : lane % 2 * lanes + (vector * lanes + lane) / 2;
+      });
+    // On AVX2 two trades beat one exchange, and the fence keeps them apart.
+    trade(kernel.inverse ? 2 : 1);
+    for (Residue &x : tile)
+      x.value = builder.callIntrinsic("llvm.arithmetic.fence",
+                                      x.value.getType(), x.value);
+    trade(kernel.inverse ? 1 : 2);
+  };
+
   if (kernel.inverse)
-    exchangeAll([](int64_t vector, int64_t lane) { return 2 * lane + vector; });
+    reorder();
   for (int64_t i = 0; i < stages; ++i) {
     int64_t count = 2 << (kernel.inverse ? stages - 1 - i : i);
-    int64_t bit = lanes / count;
-    auto trade = [&](int64_t vector, int64_t lane) {
-      return (lane & bit ? lanes : 0) + (lane & ~bit) + vector * bit;
-    };
     if (!kernel.inverse)
-      exchangeAll(trade);
+      trade(lanes / count);
     for (size_t pair = 0; pair < tile.size() / 2; ++pair)
       butterfly(
           tile[2 * pair], tile[2 * pair + 1],
           loadTwiddles(builder.affine(firstPair, count, pair * count), count));
     if (kernel.inverse)
-      exchangeAll(trade);
+      trade(lanes / count);
   }
   if (!kernel.inverse)
-    exchangeAll([&](int64_t vector, int64_t lane) {
-      return (lane % 2) * lanes + (vector * lanes + lane) / 2;
-    });
+    reorder();
 }
 
 void NttGenerator::emitTile(size_t index, Value node, Value offset,
@@ -188,12 +205,22 @@ void NttGenerator::emitTile(size_t index, Value node, Value offset,
   bool isLast = kernel.inverse ? index == 0 : isInnermost;
 
   SmallVector<Residue> tile;
-  Value source = builder.advance(isFirst ? input : result, offset);
   for (int64_t i = 0; i < count; ++i) {
-    Value words = builder.loadWords(source, i * stride);
-    tile.push_back(isFirst ? arithmetic->decode(words, kernel.input)
-                           : Residue{arithmetic->fromWords(words), held.bound,
-                                     held.clean});
+    auto load = [&](Value limb) {
+      return builder.loadWords(builder.advance(limb, offset), i * stride);
+    };
+    if (!isFirst) {
+      tile.push_back(
+          {arithmetic->fromWords(load(result)), held.bound, held.clean});
+    } else if (!kernel.conversionTerms) {
+      tile.push_back(arithmetic->decode(load(inputs[0]), kernel.input));
+    } else {
+      Residue &sum = tile.emplace_back(addend);
+      for (auto [input, factor] : llvm::zip_equal(inputs, factors))
+        sum = arithmetic->add(
+            sum, arithmetic->multiply(
+                     arithmetic->decode(load(input), kernel.input), factor));
+    }
   }
 
   bool hasLaneStages = isInnermost && builder.lanes > 1;
@@ -205,7 +232,9 @@ void NttGenerator::emitTile(size_t index, Value node, Value offset,
     for (int64_t x = 0; x < count; ++x)
       if (!(x & half))
         butterfly(tile[x], tile[x + half],
-                  twiddles[(1 << stage) + x / (2 * half)]);
+                  kernel.inverse && isLast && !stage
+                      ? factors[1]
+                      : twiddles[(1 << stage) + x / (2 * half)]);
   }
   if (hasLaneStages && !kernel.inverse)
     emitLaneStages(tile, builder.affine(node, count / 2));
@@ -213,7 +242,9 @@ void NttGenerator::emitTile(size_t index, Value node, Value offset,
   Value target = builder.advance(result, offset);
   for (auto [i, x] : llvm::enumerate(tile)) {
     if (kernel.inverse && isLast)
-      x = arithmetic->add(arithmetic->multiply(x, finalFactor), finalAddend);
+      x = arithmetic->add(
+          2 * int64_t(i) < count ? arithmetic->multiply(x, factors[0]) : x,
+          addend);
     // Sums double at each inverse stage. Reducing the few large ones here keeps
     // the next pass from having to assume that all are large.
     if (kernel.inverse && !isLast &&
@@ -230,7 +261,8 @@ void NttGenerator::emitTile(size_t index, Value node, Value offset,
 
 std::string NttKernel::getName() const {
   return (inverse ? "intt" : "ntt") + std::to_string(logDegree) +
-         (wide ? "_wide_" : "_") + getLetter(result) + getLetter(input);
+         (wide ? "_wide_" : "_") + getLetter(result) +
+         std::string(std::max<int64_t>(conversionTerms, 1), getLetter(input));
 }
 
 void NttKernel::generate(ModuleOp module, Target target) const {

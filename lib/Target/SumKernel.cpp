@@ -15,8 +15,8 @@ using namespace fhelium;
 /// Sums in flight: enough to hide a multiplier's latency, few enough for 16
 /// registers.
 static constexpr int64_t kAccumulators = 4;
-/// The hardware foresees neither permuted reads nor dozens of streams, so every
-/// limb is fetched this far ahead.
+/// The hardware foresees neither permuted reads nor dozens of streams, so those
+/// are fetched this far ahead.
 static constexpr int64_t kPrefetchWords = 48, kLineWords = 8;
 
 namespace {
@@ -99,7 +99,9 @@ Residue SumGenerator::read(Value limb, SumKernel::Access access, Place place) {
         builder.loadWords(builder.advance(limb, place.permutedBlock)),
         place.laneOrder);
   } else {
-    if (place.next)
+    if (place.next && llvm::any_of(kernel.groups, [](auto &group) {
+          return group.second.has_value();
+        }))
       builder.prefetch(builder.advance(limb, place.next));
     words = builder.loadWords(builder.advance(limb, place.position));
   }

@@ -131,3 +131,14 @@ def test_encoding_is_the_canonical_embedding(n):
     points = np.exp(1j * np.pi / (2 * n) * np.array([pow(5, j, 4 * n) for j in range(n)]))
     assert np.allclose(np.polynomial.polynomial.polyval(points, coefficients[0]), 3 * slots[0])
     assert np.allclose(encoding.to_slots(coefficients, 3.0), slots)
+
+
+def test_saved_keys_hold_nothing_but_keys(square):
+    key = square.keys["key.relinearize"].rows
+    storage = torch.empty(0, dtype=torch.int64).set_(key.untyped_storage())
+    assert storage.count_nonzero() == key.count_nonzero()
+
+
+def test_result_too_large_for_its_dtype():
+    with pytest.raises(FheliumError, match=r"result 0 is too large for torch\.float32"):
+        Deployment(fhelium.build(lambda x: x * x, torch.tensor([1e30, 2e30])))(torch.tensor([1e30, 2e30]))

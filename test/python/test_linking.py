@@ -153,3 +153,11 @@ def test_calls_from_several_threads(rolled):
     with ThreadPoolExecutor(4) as pool:
         for x, y in zip(inputs, pool.map(rolled, inputs), strict=True):
             assert_within(y, x.roll(-1) * x.roll(-2))
+
+
+def test_inference_mode(model):
+    x = uniform(16)
+    with torch.inference_mode():
+        run = Deployment(fhelium.build(model, x))
+        model[2].weight.data.neg_()
+        assert_within(run(x), model(x))

@@ -101,3 +101,15 @@ def test_noise_estimate_covers_the_noise(monkeypatch):
 def test_float32_cannot_hold_a_tight_tolerance():
     with pytest.raises(FheliumError, match=r"float32, which cannot hold a tolerance of 1e-08"):
         fhelium.build(lambda x: x * x, torch.rand(4), tolerance=1e-8)
+
+
+def test_small_difference_is_not_taken_for_zero():
+    a = torch.tensor([1.7e9, 1.7e9 + 1], dtype=torch.float64)
+    with pytest.raises(FheliumError, match="more than double precision"):
+        fhelium.build(torch.sub, a + 5e-5, a)
+
+
+def test_constant_example_stands_for_inputs_of_its_size():
+    x = uniform(8)
+    run = Deployment(fhelium.build(lambda x: (x * x).sum() ** 2, torch.ones(8, dtype=torch.float64)))
+    assert_within(run(x), (x * x).sum() ** 2, 3e-3)

@@ -8,7 +8,7 @@ include "mlir/Pass/PassBase.td"
 def ConvertLinalgToRotom : Pass<"convert-linalg-to-rotom", "::mlir::ModuleOp"> {
   let summary = "Bring a tensor program to its normal form";
   let description = [{
-    What remains is `rotom.linear` and `arith` addition, subtraction and
+    What remains is `rotom.linear`, `rotom.matmul`, pins and `arith` addition, subtraction and
     multiplication, on f64 tensors without layouts. Public argument i becomes the
     material `@arg<i>`. A reshape of an input or a result is left to the client.
     Any op that has no encrypted form is diagnosed.
@@ -22,9 +22,10 @@ def ConvertRotomToFHE : Pass<"convert-rotom-to-fhe", "::mlir::ModuleOp"> {
   let summary = "Lower packed tensors to ciphertexts";
   let description = [{
     A linear map becomes a baby-step/giant-step transform over its non-zero
-    diagonals, and then a sum over the copies of the result.
+    diagonals, and then folds and fills. A fold into a gap leaves partial sums
+    there. They are masked only before something reads them, or the value leaves.
   }];
-  let dependentDialects = ["::fhelium::fhe::FHEDialect"];
+  let dependentDialects = ["::fhelium::fhe::FHEDialect", "::mlir::arith::ArithDialect"];
 }
 
 def ConvertFHEToRNS : Pass<"convert-fhe-to-rns", "::mlir::ModuleOp"> {

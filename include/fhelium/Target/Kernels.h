@@ -41,8 +41,13 @@ int64_t getMultiplierWord(Target target, int64_t residue, int64_t prime);
 
 /// A negacyclic NTT, from natural to bit-reversed order, or its inverse.
 ///
-/// Limbs: result, input, twiddles. The result may be the input. After the
-/// prime's words, an inverse takes a multiplier and then a constant to add.
+/// Limbs: result, twiddles, input. The result may be the input. After the
+/// prime's words, an inverse takes a multiplier, the same times twiddle 1, and
+/// a constant to add.
+///
+/// A forward one may begin with a short base conversion, which so never goes
+/// through memory. It then has that many lifted inputs, and after the prime's
+/// words a multiplier for each, and a constant.
 struct NttKernel {
   std::string getName() const;
   void generate(mlir::ModuleOp module, Target target) const;
@@ -50,6 +55,8 @@ struct NttKernel {
   int64_t logDegree;
   bool inverse, wide;
   Form input, result;
+  int64_t conversionTerms = 0;
+  static constexpr size_t kMaxConversionTerms = 2;
 };
 
 /// One or two sums of products, position by position. Two results share the

@@ -244,7 +244,7 @@ FailureOr<Value> Normalizer::convertStructured(linalg::LinalgOp op) {
   if (auto product = summand.getDefiningOp<arith::MulFOp>()) {
     source = getView(product.getLhs());
     weight = getView(product.getRhs());
-    if (builder.isSecret(weight.tensor))
+    if (builder.isSecret(weight.tensor) && !builder.isSecret(source.tensor))
       std::swap(source, weight);
     if (!source.tensor || !weight.tensor ||
         (builder.isSecret(weight.tensor) &&

@@ -162,6 +162,13 @@ func.func @lookup_in_a_body(%x: tensor<f32> {secret.secret}) -> tensor<f32> {
 !t = tensor<512x512xf32>
 func.func @huge_secret_product(%x: !t {secret.secret}, %out: !t) -> !t {
   // expected-error @+1 {{an intermediate tensor has more than 67108864 elements}}
-  %0 = linalg.matmul ins(%x, %x : !t, !t) outs(%out : !t) -> !t
+  %0 = linalg.generic {iterator_types = ["parallel", "parallel", "reduction"], indexing_maps = [
+      affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>]}
+      ins(%x, %x : !t, !t) outs(%out : !t) {
+  ^body(%a: f32, %b: f32, %total: f32):
+    %difference = arith.subf %a, %b : f32
+    %sum = arith.addf %total, %difference : f32
+    linalg.yield %sum : f32
+  } -> !t
   return %0 : !t
 }

@@ -33,11 +33,10 @@ func.func @matmul_with_bias(%x: tensor<2x4xf32> {secret.secret}, %w: tensor<4x3x
 
 // -----
 
-// With two secrets, the products are computed at every point and then summed.
+// Two secrets make a matmul.
 // CHECK-LABEL: @secret_matvec
-// CHECK-NEXT: %[[X:.*]] = rotom.linear %arg1 at affine_map<(d0, d1) -> (d1)> : tensor<4xf64> -> tensor<3x4xf64>
-// CHECK-NEXT: %[[TERMS:.*]] = arith.mulf %arg0, %[[X]]
-// CHECK-NEXT: rotom.linear %[[TERMS]] at affine_map<(d0, d1) -> (d0, d1)> over [4]
+// CHECK-NEXT: rotom.matmul %arg0 at affine_map<(d0, d1) -> (d0, d1)> times %arg1 at affine_map<(d0, d1) -> (d1)>
+// CHECK-SAME: over [4]
 func.func @secret_matvec(%a: tensor<3x4xf32> {secret.secret}, %x: tensor<4xf32> {secret.secret}) -> tensor<3xf32> {
   %out = arith.constant dense<0.0> : tensor<3xf32>
   %0 = linalg.matvec ins(%a, %x : tensor<3x4xf32>, tensor<4xf32>) outs(%out : tensor<3xf32>) -> tensor<3xf32>

@@ -49,7 +49,7 @@
 // TENSOR: rotom.linear %arg0
 
 // ROTOM: func.func @main(%arg0: tensor<6xf64, #layout{{[0-9]*}}> {secret.secret}) -> tensor<3xf64, #layout{{[0-9]*}}>
-// ROTOM: rotom.linear %arg0
+// ROTOM: rotom.matmul %arg0
 // ROTOM: rotom.pack
 
 // The factor has gone into the weight, so it costs no level.

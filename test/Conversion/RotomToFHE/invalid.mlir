@@ -58,7 +58,7 @@ func.func @unbounded(%x: !t) -> !t {
 
 !t = tensor<65536xf64, #rotom.layout<n = 65536, dims = [[0:65536]]>>
 func.func @too_many_diagonals(%x: !t) -> !t {
-  // expected-error @+1 {{diagonals of 65536 slots, past the limit of 268435456 in all}}
+  // expected-error @+1 {{needs more than 262144 steps or 268435456 coefficients}}
   %0 = rotom.linear %x at affine_map<(i) -> (65535 - i)> : !t -> !t
   return %0 : !t
 }

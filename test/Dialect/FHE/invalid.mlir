@@ -382,3 +382,45 @@ func.func @encoded_scale(%p: tensor<1x8xf64>) {
       : tensor<1x8xf64> -> tensor<1x64xi64>
   return
 }
+
+// -----
+
+!ct = !fhe.ciphertext<count = 2, slots = 8>
+#one = #material.gain<rows = 1, spectral = 1>
+func.func @dot_out_of_range(%x: !ct) {
+  // expected-error @+1 {{needs, for each term, a ciphertext of the result and one of each operand}}
+  %0 = fhe.dot %x, %x {targets = array<i64: 0, 1>, lhs_sources = array<i64: 0, 2>, rhs_sources = array<i64: 0, 1>,
+      lhs_gain = #one, rhs_gain = #one} : (!ct, !ct) -> !ct
+  return
+}
+
+// -----
+
+!ct = !fhe.ciphertext<count = 2, slots = 8>
+#one = #material.gain<rows = 1, spectral = 1>
+func.func @dot_without_a_term(%x: !ct) {
+  // expected-error @+1 {{needs a term for every result ciphertext}}
+  %0 = fhe.dot %x, %x {targets = array<i64: 0>, lhs_sources = array<i64: 0>, rhs_sources = array<i64: 0>,
+      lhs_gain = #one, rhs_gain = #one} : (!ct, !ct) -> !ct
+  return
+}
+
+// -----
+
+!ct = !fhe.ciphertext<count = 1, slots = 8>
+func.func @even_stride(%x: !ct) {
+  // expected-error @+1 {{a power of two of them at an odd stride}}
+  %0 = fhe.linear_transform %x {targets = array<i64: 0>, sources = array<i64: 0>, shifts = array<i64: 2>,
+      baby = 2, stride = 2} : (!ct) -> !ct
+  return
+}
+
+// -----
+
+// expected-error @+1 {{"fhe.paramters" is not known}}
+module attributes {fhe.paramters = 3} {}
+
+// -----
+
+// expected-error @+1 {{a profile's times must be positive nanoseconds}}
+module attributes {fhe.profile = #fhe.profile<ntt = 0, term = 1, sum = 1, stream = 1>} {}

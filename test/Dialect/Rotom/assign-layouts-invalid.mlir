@@ -8,8 +8,9 @@ func.func @public_argument(%x: tensor<4xf64>) -> tensor<4xf64> {
 // -----
 
 // expected-error @+1 {{a result is not an f64 tensor; run --convert-linalg-to-rotom first}}
-func.func @single_precision(%x: tensor<4xf32> {secret.secret}) -> tensor<4xf32> {
-  return %x : tensor<4xf32>
+func.func @single_precision(%x: tensor<4xf64> {secret.secret}) -> tensor<4xf32> {
+  %0 = arith.truncf %x : tensor<4xf64> to tensor<4xf32>
+  return %0 : tensor<4xf32>
 }
 
 // -----

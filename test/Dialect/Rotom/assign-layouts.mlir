@@ -28,7 +28,8 @@ func.func @elementwise(%x: !t {secret.secret}, %y: !t {secret.secret}) -> !t {
 // CHECK-LABEL: @linear
 // CHECK-SAME: %arg0: [[X:tensor<40xf64, #rotom.layout<n = 16, [^>]*\|[^>]*>>]] {secret.secret}
 // CHECK-NEXT: %[[W:.*]] = material.ref @w
-// CHECK-NEXT: rotom.linear %arg0 {{.*}} times %[[W]] {{.*}} : tensor<3x40xf64> over [40]
+// CHECK-NEXT: rotom.matmul %arg0 {{.*}} times %[[W]] {{.*}} : tensor<3x40xf64> over [40]
+// CHECK-SAME: bsgs_baby = {{[0-9]+}} : i64, bsgs_source = #rotom.layout<n = 16,
 // CHECK-SAME: : [[X]] -> tensor<3xf64, #rotom.layout<n = 16,
 material.declare @w : tensor<3x40xf64>
 func.func @linear(%x: tensor<40xf64> {secret.secret}) -> tensor<3xf64> {

@@ -70,14 +70,27 @@ void PlanEmitter::emitCall(const Kernel &kernel, const Arguments &arguments) {
 void PlanEmitter::emitTransform(const Node &node, Arguments &arguments) {
   const Term &term = node.terms.front();
   bool inverse = node.kind == Node::Kind::InverseNtt;
-  arguments.add(term.first.node->row);
+  Form input = term.first.node->form;
+  bool converts = !inverse && input == Form::Lifted;
   arguments.add(node.twiddles);
+  for (const Term &each : node.terms) {
+    arguments.add(each.first.node->row);
+    if (inverse || converts)
+      arguments.words.push_back(
+          getMultiplierWord(target, each.factor, node.prime));
+  }
   if (inverse)
-    arguments.words.append(
-        {getMultiplierWord(target, term.factor, node.prime),
-         getConstantWord(target, node.constant, node.prime)});
+    arguments.words.push_back(getMultiplierWord(
+        target,
+        mulMod(term.factor, node.prime - getRootOfMinusOne(node.prime),
+               node.prime),
+        node.prime));
+  if (inverse || converts)
+    arguments.words.push_back(
+        getConstantWord(target, node.constant, node.prime));
   emitCall(NttKernel{llvm::Log2_64(node.degree), inverse, isWide(node.prime),
-                     term.first.node->form, node.form},
+                     input, node.form,
+                     converts ? int64_t(node.terms.size()) : 0},
            arguments);
 }
 

@@ -59,8 +59,9 @@ struct Node {
   Kind kind;
   Form form;
   int64_t prime, degree;
-  /// A sum is its terms plus `constant`. A transform has one term, and an
-  /// inverse one applies that term's factor and the constant at its end.
+  /// A sum is its terms plus `constant`. So is the input of a forward
+  /// transform. An inverse one has one term, and applies that term's factor and
+  /// the constant at its end.
   llvm::SmallVector<Term, 2> terms;
   int64_t constant = 0;
   Row twiddles;

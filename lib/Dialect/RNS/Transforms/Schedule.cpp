@@ -111,6 +111,21 @@ static void inlineSums(Node &node) {
   }
 }
 
+/// A transform takes over a short base conversion that only it reads.
+static void absorbConversion(Node &transform) {
+  Node &sum = *transform.terms.front().first.node;
+  if (sum.kind != Kind::Sum || !isPrivate(sum) ||
+      sum.launch != transform.launch || sum.terms.empty() ||
+      sum.terms.size() > NttKernel::kMaxConversionTerms ||
+      llvm::any_of(sum.terms, [](Term &term) {
+        return term.first.node->form != Form::Lifted;
+      }))
+    return;
+  transform.terms = sum.terms;
+  transform.constant = sum.constant;
+  sum.uses = 0;
+}
+
 /// Puts sums with a common factor into one call, where their order allows.
 static Task formCalls(ArrayRef<Node *> nodes) {
   Task calls;
@@ -158,6 +173,8 @@ std::vector<Launch> rns::schedule(LimbGraph &graph) {
   for (Node &node : graph)
     if (node.uses && node.kind == Kind::Sum)
       inlineSums(node);
+    else if (node.uses && node.kind == Kind::Ntt)
+      absorbConversion(node);
 
   llvm::EquivalenceClasses<Node *> connected;
   // Sums that read the same input may share a call, so they share a task.

@@ -167,7 +167,7 @@ OpFoldResult ConvertLayoutOp::fold(FoldAdaptor) {
   if (getSource().getType() == getType())
     return getSource();
   auto inner = getSource().getDefiningOp<ConvertLayoutOp>();
-  if (!inner || !inner->hasOneUse())
+  if (!inner)
     return {};
   getSourceMutable().assign(inner.getSource());
   return getResult();

@@ -133,8 +133,8 @@ static void explain(LayoutGraph &graph) {
                  estimateSeconds(cost.work, graph.getShape(edge->depth)));
     }
     InFlightDiagnostic remark = emitRemark(node.value.getLoc());
-    remark << (node.space ? "the products for " : "") << node.value.getType()
-           << (node.space ? " take " : " takes ") << node.layout;
+    remark << (node.space ? "the products take " : "this value takes ")
+           << node.layout;
     if (node.pin)
       remark << ", which is pinned";
     else if (node.runnerUp)

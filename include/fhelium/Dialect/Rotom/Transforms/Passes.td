@@ -38,7 +38,7 @@ def AssignLayouts : Pass<"rotom-assign-layouts", "::mlir::ModuleOp"> {
     Option<"remarks", "remarks", "bool", "false",
            "Say what each op costs, and why each layout won">
   ];
-  let dependentDialects = ["::fhelium::rotom::RotomDialect"];
+  let dependentDialects = ["::fhelium::fhe::FHEDialect", "::fhelium::rotom::RotomDialect"];
 }
 
 #endif // FHELIUM_DIALECT_ROTOM_TRANSFORMS_PASSES_TD

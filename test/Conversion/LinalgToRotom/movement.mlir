@@ -1,0 +1,51 @@
+// RUN: fhelium-opt %s --split-input-file --verify-diagnostics --convert-linalg-to-rotom --mlir-print-local-scope | FileCheck %s
+
+// CHECK-LABEL: @slice
+// CHECK-NEXT: rotom.linear %arg0 at affine_map<(d0, d1) -> (d0 + 1, d1 * 2)> : tensor<3x6xf64> -> tensor<1x3xf64>
+func.func @slice(%x: tensor<3x6xf32> {secret.secret}) -> tensor<3xf32> {
+  %0 = tensor.extract_slice %x[1, 0] [1, 3] [1, 2] : tensor<3x6xf32> to tensor<3xf32>
+  return %0 : tensor<3xf32>
+}
+
+// -----
+
+// An index outside a tensor reads zero.
+// CHECK-LABEL: @concatenate
+// CHECK-NEXT: %[[A:.*]] = rotom.linear %arg0 at affine_map<(d0) -> (d0)> : tensor<2xf64> -> tensor<5xf64>
+// CHECK-NEXT: %[[B:.*]] = rotom.linear %arg1 at affine_map<(d0) -> (d0 - 2)> : tensor<3xf64> -> tensor<5xf64>
+// CHECK-NEXT: arith.addf %[[A]], %[[B]]
+func.func @concatenate(%a: tensor<2xf32> {secret.secret}, %b: tensor<3xf32> {secret.secret}) -> tensor<5xf32> {
+  %0 = tensor.concat dim(0) %a, %b : (tensor<2xf32>, tensor<3xf32>) -> tensor<5xf32>
+  return %0 : tensor<5xf32>
+}
+
+// -----
+
+// CHECK-LABEL: @pad
+// CHECK-NEXT: rotom.linear %arg0 at affine_map<(d0) -> (d0 - 1)> : tensor<2xf64> -> tensor<6xf64>
+// CHECK-NEXT: return
+func.func @pad(%x: tensor<2xf32> {secret.secret}) -> tensor<6xf32> {
+  %0 = tensor.pad %x low[1] high[3] {
+  ^body(%i: index):
+    %zero = arith.constant 0.0 : f32
+    tensor.yield %zero : f32
+  } : tensor<2xf32> to tensor<6xf32>
+  return %0 : tensor<6xf32>
+}
+
+// -----
+
+func.func @strided_insert(%x: tensor<2xf32> {secret.secret}, %y: tensor<4xf32>) -> tensor<4xf32> {
+  // expected-error @+1 {{an inserted slice must have strides of 1}}
+  %0 = tensor.insert_slice %x into %y[0] [2] [2] : tensor<2xf32> into tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+
+// -----
+
+func.func @dynamic_offset(%x: tensor<4xf32> {secret.secret}) -> tensor<2xf32> {
+  %one = arith.constant 1 : index
+  // expected-error @+1 {{offsets, sizes and strides must be static}}
+  %0 = tensor.extract_slice %x[%one] [2] [1] : tensor<4xf32> to tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
