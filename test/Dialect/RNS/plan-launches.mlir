@@ -35,10 +35,10 @@ func.func @fusion(%x: tensor<3x64xi64>) -> tensor<1x64xi64> {
 // CHECK-LABEL: func.func @limbs
 // CHECK: rns.launch {
 // CHECK-NEXT: rns.task {
-// CHECK-NEXT: rns.call @kernels::@[[NTT:ntt[a-z0-9_]+]](%arg1, %arg0, %{{.*}}) rows [0, 0, 0]
+// CHECK-NEXT: rns.call @kernels::@[[NTT:ntt[a-z0-9_]+]](%arg1, %{{.*}}, %arg0) rows [0, 0, 0]
 // CHECK-NEXT: }
 // CHECK-NEXT: rns.task {
-// CHECK-NEXT: rns.call @kernels::@[[NTT]](%arg1, %arg0, %{{.*}}) rows [1, 2, 2]
+// CHECK-NEXT: rns.call @kernels::@[[NTT]](%arg1, %{{.*}}, %arg0) rows [1, 2, 2]
 // CHECK-NEXT: }
 // CHECK-NEXT: }
 // CHECK-NEXT: return

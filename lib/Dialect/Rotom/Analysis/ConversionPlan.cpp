@@ -24,24 +24,35 @@ static SmallVector<LayoutAttr> getStops(RankedTensorType source,
   if (!stops.empty())
     return stops;
 
-  Bits bits = from.getBits(), goal = to.getBits();
-  auto misplaced = llvm::filter_to_vector(
-      llvm::seq(bits.size()), [&](size_t i) { return bits[i] != goal[i]; });
-  auto countMisplaced = [&] {
-    return size_t(llvm::count_if(misplaced,
-                                 [&](size_t i) { return bits[i] != goal[i]; }));
+  for (Arrangement *each : {&from, &to})
+    for (size_t i = 0; i < each->pieces.size(); ++i)
+      if (each->pieces[i].extent > 2 && each->pieces[i].extent % 2 == 0)
+        each->split(i, 2);
+  size_t width = llvm::Log2_64(from.n);
+  MutableArrayRef<Piece> slots = MutableArrayRef(from.pieces).take_back(width);
+  ArrayRef<Piece> goal = ArrayRef(to.pieces).take_back(width);
+  auto isSame = [](const Piece &a, const Piece &b) {
+    return a.axis == b.axis && a.extent == b.extent &&
+           (a.axis < 0 || a.stride == b.stride);
   };
-  for (size_t i : misplaced) {
-    if (2 * countMisplaced() <= misplaced.size())
-      break;
-    auto *other = llvm::find_if(misplaced, [&](size_t j) {
-      return bits[j] == goal[i] && bits[j] != goal[j];
-    });
-    if (other != misplaced.end() && bits[i] != goal[i])
-      bits[*other] = bits[i];
-    bits[i] = goal[i];
+  auto countMisplaced = [&] {
+    return llvm::count_if(llvm::seq(width),
+                          [&](size_t i) { return !isSame(slots[i], goal[i]); });
+  };
+  for (size_t i = 0, half = countMisplaced() / 2;
+       i < width && size_t(countMisplaced()) > half; ++i) {
+    for (Piece &piece : from.pieces) {
+      // Ciphertexts take neither gaps nor copies, and what is in place stays.
+      bool mayTrade = piece.inSlots
+                          ? !isSame(piece, goal[&piece - slots.begin()])
+                          : slots[i].axis >= 0;
+      if (mayTrade && isSame(piece, goal[i]) && !isSame(slots[i], goal[i])) {
+        std::swap(piece.axis, slots[i].axis);
+        std::swap(piece.stride, slots[i].stride);
+      }
+    }
   }
-  return {getLayoutOfBits(source, bits)};
+  return {from.getLayout(source.getContext())};
 }
 
 static std::optional<ConversionPlan> planDirectly(const LinearMap &map,
