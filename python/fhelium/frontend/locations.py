@@ -24,7 +24,7 @@ _LIBRARIES = f"{Path(torch.__file__).parent}/", f"{Path(__file__).parent}/", con
 
 
 def is_library(file: str) -> bool:
-    return file.startswith(_LIBRARIES)
+    return file.startswith((*_LIBRARIES, "<string>"))  # The second is generated code.
 
 
 class RecordLines(torch.overrides.TorchFunctionMode):
