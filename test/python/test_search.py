@@ -70,9 +70,8 @@ def test_remarks_name_the_module_and_add_up():
     model = torch.nn.Sequential(torch.nn.Linear(100, 20))
     compilation = fhelium.build(model, torch.rand(100))
     (cost,) = (remark for remark in compilation.remarks if "key switch" in remark)
-    assert cost.startswith(
-        f"module '0' (Linear): this map takes {compilation.report.rotations} key switch(es)"
-    )
+    assert cost.startswith("module '0' (Linear)")
+    assert f"this map takes {compilation.report.rotations} key switch(es)" in cost
     assert any("the next best" in remark for remark in compilation.remarks)
 
 

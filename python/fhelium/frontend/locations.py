@@ -20,7 +20,7 @@ ROOT = "fhelium_model"
 """The attribute under which export sees the model. Messages and symbols leave it out."""
 
 _FRAME = re.compile(r'File "(.*)", line (\d+)')
-_LIBRARIES = f"{Path(torch.__file__).parent}/", f"{Path(__file__).parent}/", contextlib.__file__
+_LIBRARIES = f"{Path(torch.__file__).parent}/", f"{Path(__file__).parents[1]}/", contextlib.__file__
 
 
 def is_library(file: str) -> bool:

@@ -8,7 +8,7 @@ using namespace fhelium;
 using namespace fhelium::rotom;
 
 /// Seeds that get an exact price. That takes milliseconds each.
-static constexpr size_t kSeeds = 4;
+static constexpr size_t kSeeds = 6;
 
 /// B for a batch loop, I and J for those of one side only, K for a summed one.
 static char getRole(const OperatorMap &map, int64_t loop) {

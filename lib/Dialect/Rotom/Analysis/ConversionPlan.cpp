@@ -115,7 +115,7 @@ ConversionPlan::get(RankedTensorType source, RankedTensorType target,
     nothing.cost.leftovers = leftovers;
     return nothing;
   }
-  if (auto sensible = plan(source, target, leftovers, profile, /*depth=*/2);
+  if (auto sensible = plan(source, target, leftovers, profile, /*depth=*/1);
       sensible || !insists)
     return sensible;
   return planDirectly(LinearMap::getIdentity(source, target), leftovers,

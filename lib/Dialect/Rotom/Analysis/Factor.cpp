@@ -23,13 +23,70 @@ Copies::Copies(const Arrangement &arrangement, ArrayRef<int64_t> shape)
     sites[starts[element + 1]++] = site;
 }
 
+/// Whether the index of `axis` is one digit below `place` and another above.
+static bool canCut(const Arrangement &layout, int64_t axis, int64_t size,
+                   int64_t place) {
+  int64_t extent = 1;
+  for (auto [position, piece] : llvm::enumerate(layout.pieces)) {
+    if (piece.axis != axis)
+      continue;
+    extent *= piece.extent;
+    int64_t end = piece.stride * piece.extent;
+    if (piece.stride < place && place < end &&
+        (layout.isInRoll(position) || place % piece.stride || end % place))
+      return false;
+  }
+  RollArgument whole{/*isAxis=*/true, axis};
+  return extent == size && llvm::none_of(layout.rolls, [&](Roll roll) {
+           return roll.from == whole || roll.by == whole;
+         });
+}
+
+/// A roll ties only its own pieces. In a conversion, the rest of their axes can
+/// become axes, and so factors, of their own.
+static LinearMap cutAroundRolls(const LinearMap &map, Arrangement &source,
+                                Arrangement &target) {
+  SmallVector<int64_t> shape(map.source.getShape());
+  auto cut = [&](int64_t axis, int64_t place) {
+    if (axis < 0 || place <= 1 || place >= shape[axis] ||
+        !canCut(source, axis, shape[axis], place) ||
+        !canCut(target, axis, shape[axis], place))
+      return;
+    for (Arrangement *layout : {&source, &target}) {
+      for (size_t i = 0; i < layout->pieces.size(); ++i) {
+        Piece piece = layout->pieces[i];
+        if (piece.axis != axis || piece.stride * piece.extent <= place)
+          continue;
+        if (piece.stride < place)
+          layout->split(i, piece.stride * piece.extent / place);
+        layout->pieces[i].axis = shape.size();
+        layout->pieces[i].stride /= place;
+      }
+    }
+    int64_t above = std::exchange(shape[axis], place) / place;
+    shape.push_back(above);
+  };
+  for (Arrangement *layout : {&source, &target}) {
+    for (size_t i = 0; i < layout->pieces.size(); ++i) {
+      if (Piece piece = layout->pieces[i]; layout->isInRoll(i)) {
+        cut(piece.axis, piece.stride * piece.extent);
+        cut(piece.axis, piece.stride);
+      }
+    }
+  }
+  auto type = RankedTensorType::get(shape, map.source.getElementType());
+  return LinearMap::getIdentity(type, type);
+}
+
 namespace {
 /// Groups the loops, axes and pieces of a map. Each list of them is numbered
 /// from its own base, the loops from 0.
 class Ties {
 public:
-  explicit Ties(const LinearMap &map)
-      : map(map), source(getLayout(map.source)), target(getLayout(map.result)),
+  explicit Ties(const LinearMap &whole)
+      : source(getLayout(whole.source)), target(getLayout(whole.result)),
+        map(whole.isConversion() ? cutAroundRolls(whole, source, target)
+                                 : whole),
         classes(map.sourceMap.getNumDims()) {
     source.eraseIf([&](size_t i) {
       return source.pieces[i].axis < 0 && !source.isInRoll(i);
@@ -77,8 +134,8 @@ private:
     return base;
   }
 
-  const LinearMap &map;
   Arrangement source, target;
+  LinearMap map;
   llvm::IntEqClasses classes;
   unsigned next = map.sourceMap.getNumDims();
   unsigned sourceAxes, weightAxes, sourcePieces, targetPieces;

@@ -141,7 +141,7 @@ static void explain(LayoutGraph &graph) {
       remark << "; the next best, " << node.runnerUp << ", would add "
              << inMilliseconds(node.margin);
     else
-      remark << ", the only candidate";
+      remark << ", which is what its neighbours call for";
   }
 }
 

@@ -9,9 +9,8 @@
 //   3. Backwards again, the candidates fold into one assignment. On a tree it
 //   is
 //      the best that they offer.
-//   4. Each node answers its neighbours' actual layouts, until none changes.
-//   That
-//      settles shared values and residual connections.
+//   4. Otherwise each node answers its neighbours' actual layouts, until none
+//      changes. That settles shared values and residual connections.
 //
 //===----------------------------------------------------------------------===//
 
@@ -50,6 +49,7 @@ private:
   /// Layouts for one end of `edge` that suit `layout` at the other.
   Layouts proposeTarget(const LayoutEdge &edge, LayoutAttr layout);
   Layouts proposeSource(const LayoutEdge &edge, LayoutAttr layout);
+  LayoutAttr findExactFit(const LayoutEdge &edge, LayoutAttr compute);
   void narrow(LayoutNode &node, size_t width);
   bool admits(const LayoutNode &node, LayoutAttr layout) const;
 
@@ -122,6 +122,20 @@ bool Search::admits(const LayoutNode &node, LayoutAttr layout) const {
          });
 }
 
+static bool onlyFeedsPlan(const LayoutNode &node) {
+  return node.isInput() && node.consumers.size() == 1 &&
+         node.consumers[0]->to->space;
+}
+
+/// An input that only feeds a product can arrive just as the plan wants it.
+/// Then no conversion needs a price, which matters for large operands.
+LayoutAttr Search::findExactFit(const LayoutEdge &edge, LayoutAttr compute) {
+  if (!onlyFeedsPlan(*edge.from))
+    return {};
+  Layouts wanted = proposeSource(edge, compute);
+  return !wanted.empty() && admits(*edge.from, wanted[0]) ? wanted[0] : nullptr;
+}
+
 void Search::collectWishes(LayoutNode &node) {
   LayoutSet &own = wishes[node.order];
   if (node.pin)
@@ -184,6 +198,12 @@ void Search::priceCandidates(LayoutNode &node) {
     double price =
         admits(node, layout) ? graph.getPrice(node, layout) : INFINITY;
     for (LayoutEdge *edge : producers) {
+      if (LayoutAttr fit =
+              std::isinf(price) ? nullptr : findExactFit(*edge, layout)) {
+        price += graph.getPrice(*edge->from, fit) +
+                 graph.getPrice(*edge, fit, layout);
+        continue;
+      }
       double cheapest = INFINITY;
       for (Candidate source : candidates[edge->from->order]) {
         double share = source.price / edge->from->consumers.size();
@@ -200,7 +220,9 @@ void Search::priceCandidates(LayoutNode &node) {
                     [](Candidate a, Candidate b) { return a.price < b.price; });
   // Consumers that each counted on another layout would all be let down.
   size_t width = node.consumers.size() > 1 ? 1 : kBeam;
-  if (producers.empty() && own.size() > width)
+  if (onlyFeedsPlan(node))
+    own.truncate(std::min(own.size(), kBeam / 2));
+  else if (producers.empty() && own.size() > width)
     narrow(node, width);
   while (own.size() > 1 && (std::isinf(own.back().price) ||
                             (own.size() > kBeam && !producers.empty())))
@@ -226,13 +248,23 @@ static double priceEdges(LayoutGraph &graph, LayoutNode &node,
 }
 
 void Search::fold(LayoutNode &node) {
-  Candidate best{INFINITY, candidates[node.order].front().layout};
+  node.runnerUp = {};
+  if (onlyFeedsPlan(node))
+    if ((node.layout =
+             findExactFit(*node.consumers[0], node.consumers[0]->to->layout)))
+      return;
+  Candidate best{INFINITY, candidates[node.order].front().layout},
+      second{INFINITY, {}};
   for (auto [price, layout] : candidates[node.order]) {
-    price += priceEdges(graph, node, layout, best.price - price);
+    price += priceEdges(graph, node, layout, second.price - price);
     if (price < best.price)
-      best = {price, layout};
+      second = std::exchange(best, {price, layout});
+    else if (price < second.price)
+      second = {price, layout};
   }
   node.layout = best.layout;
+  node.runnerUp = std::isinf(second.price) ? nullptr : second.layout;
+  node.margin = second.price - best.price;
 }
 
 bool Search::improve(LayoutNode &node) {
@@ -245,19 +277,19 @@ bool Search::improve(LayoutNode &node) {
   for (LayoutEdge *edge : ArrayRef(node.consumers).take_front(kBeam))
     layouts.insert_range(proposeSource(*edge, edge->to->layout));
 
-  Candidate best{INFINITY, node.layout}, second{INFINITY, {}};
+  LayoutAttr before = node.layout;
+  double best = INFINITY;
   for (LayoutAttr layout : layouts) {
     double price =
         admits(node, layout) ? graph.getPrice(node, layout) : INFINITY;
-    price += priceEdges(graph, node, layout, second.price - price);
-    if (price < best.price)
-      second = std::exchange(best, {price, layout});
-    else if (price < second.price)
-      second = {price, layout};
+    price += priceEdges(graph, node, layout, best - price);
+    if (price >= best)
+      continue;
+    if (layout != node.layout && !std::isinf(best))
+      node.runnerUp = node.layout, node.margin = best - price;
+    node.layout = layout, best = price;
   }
-  node.runnerUp = std::isinf(second.price) ? nullptr : second.layout;
-  node.margin = second.price - best.price;
-  return std::exchange(node.layout, best.layout) != best.layout;
+  return node.layout != before;
 }
 
 /// Returns an edge that is left unlowerable, if there is one.
@@ -271,7 +303,11 @@ static LayoutEdge *sweep(LayoutGraph &graph) {
     search.priceCandidates(node);
   for (LayoutNode &node : llvm::reverse(graph.nodes))
     search.fold(node);
-  for (size_t round = 0, changes = 1; changes && round < kSweeps; ++round)
+  bool isTree = llvm::all_of(graph.nodes, [](LayoutNode &node) {
+    return node.consumers.size() <= 1 &&
+           llvm::all_of(node.consumers, isForward);
+  });
+  for (size_t round = 0, changes = !isTree; changes && round < kSweeps; ++round)
     changes = llvm::count_if(
         graph.nodes, [&](LayoutNode &node) { return search.improve(node); });
   for (LayoutEdge &edge : graph.edges)
