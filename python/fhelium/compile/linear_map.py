@@ -105,7 +105,11 @@ class LinearMap:
         rows = self._contract([ones, (matrix.abs(), loops)], self._axes).max().item()
         block = weight.new_empty(_BLOCK, source.size).normal_(generator=torch.Generator().manual_seed(0))
         for _ in range(_ITERATIONS):
-            basis = torch.linalg.qr(block.T).Q.T
+            # The block's Gram matrix makes it orthonormal, far faster than a QR decomposition does.
+            squares, mixes = torch.linalg.eigh(block @ block.T)
+            basis = (mixes / squares.clamp(min=1e-12 * squares[-1].item() + 1e-300).sqrt()).T @ block
             image = self._contract([source.read(basis), (matrix, loops)], self._axes)
             block = source.scatter(self._contract([(image, self._axes), (matrix, loops)], source.loops))
-        return rows * size, _SPECTRAL_MARGIN * math.sqrt(torch.linalg.matrix_norm(block, 2)) * size
+        return rows * size, _SPECTRAL_MARGIN * torch.linalg.eigvalsh(block @ block.T)[
+            -1
+        ].item() ** 0.25 * size

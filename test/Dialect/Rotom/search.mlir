@@ -10,8 +10,8 @@
 // CHECK-NEXT: %[[B:.*]] = rotom.apply_roll %arg1
 // CHECK-NEXT: rotom.matmul %[[A]] {{.*}} times %[[B]] {{.*}} {compute = #rotom.layout<n = 256, rolls =
 // FHE: relinearizations = 1, ct_ct_multiplies = 16
-// REMARK: remark: this value takes #rotom.layout<n = 256, {{.*}}; the next best, #rotom.layout<{{.*}}>, would add {{.*}} ms
 // REMARK: remark: placing the left operand takes {{15|30}} key switch(es)
+// REMARK: remark: the products take #rotom.layout<n = 256, {{.*}}; the next best, #rotom.layout<{{.*}}>, would add {{.*}} ms
 // REMARK: remark: this product takes 1 key switch(es), 0 plaintext product(s) and 1 level(s), about {{.*}} ms
 !t = tensor<16x16xf32>
 func.func @product(%a: !t {secret.secret}, %b: !t {secret.secret}) -> !t {
