@@ -45,11 +45,14 @@ static fhe::SelectParametersOptions getSelection(const Options &options) {
 }
 
 static void buildNormalize(OpPassManager &passes) {
+  // Equal reshapes of an input become one, which the client can then do.
+  passes.addPass(createCSEPass());
   passes.addPass(createConvertLinalgToRotom());
   passes.addPass(createCanonicalizerPass());
   passes.addPass(createCSEPass());
   passes.addPass(rotom::createFoldScalars());
   passes.addPass(rotom::createComposeMaps());
+  passes.addPass(createCanonicalizerPass());
   passes.addPass(rotom::createFoldScalars());
 }
 

@@ -120,3 +120,22 @@ def test_tune_recovers_the_machine(tmp_path, monkeypatch):
     assert compilation.report.estimated_seconds == pytest.approx(
         tuning._estimate(compilation, times), rel=0.1
     )
+
+
+ROWS = "#rotom.layout<n = 4096, dims = [[0:150:4] | [0:4:1], [1:1024]]>"
+LARGE = {
+    "products and a sum": (lambda a, b: (a * b).sum(1), [(600, 600), (600,)]),
+    "distances": (lambda a, b: ((a - b) ** 2).sum(1), [(1000, 784), (784,)]),
+    "matrix times vector": (torch.matmul, [(1000, 1000), (1000,)]),
+    "outer product": (lambda a, b: a[:, None] * b, [(300,), (300,)]),
+    "sum of pinned rows": (lambda a: fhelium.pin(a, ROWS).sum(1), [(600, 600)]),
+    "two flat views": (lambda a: a.reshape(-1) * 2 + a.reshape(-1).roll(1), [(300, 300)]),
+}
+
+
+@pytest.mark.parametrize("name", LARGE)
+def test_large_operands_get_sensible_plans(name):
+    function, shapes = LARGE[name]
+    report = check(function, *(uniform(*shape) for shape in shapes), slots=4096, encrypted=False).report
+    assert report.ct_pt_multiplies <= 1000
+    assert report.rotations <= 4000

@@ -164,6 +164,12 @@ Layouts rotom::pushForward(const LinearMap &map, LayoutAttr layout) {
   return layouts;
 }
 
+LayoutAttr rotom::sumInPlace(const LinearMap &map, LayoutAttr layout) {
+  Transport transport(layout, map.result, relate(map, /*reverse=*/false));
+  llvm::fill(transport.needs, 0);
+  return transport.finish(kGap);
+}
+
 Layouts rotom::pullBack(const LinearMap &map, LayoutAttr layout) {
   auto related = relate(map, /*reverse=*/true);
   const Transport start(layout, map.source, related);

@@ -57,18 +57,28 @@ static Value rewriteLinear(ImplicitLocOpBuilder &builder, LinearOp op,
 
 static void rewriteEdge(LayoutGraph &graph, const LayoutEdge &edge) {
   ImplicitLocOpBuilder builder(edge.op->getLoc(), edge.op);
-  if (edge.kind == Kind::Map) {
-    auto linear = dyn_cast<LinearOp>(edge.op);
-    Value result =
-        linear ? rewriteLinear(builder, linear, graph.profile)
-               : moveTo(builder, edge.op->getOperand(0), edge.to->layout);
-    if (result.getDefiningOp() != edge.op)
-      edge.op->replaceAllUsesWith(ValueRange(result));
+  if (edge.kind == Kind::Map || edge.kind == Kind::Product) {
+    std::optional<Route> route =
+        graph.getRoute(edge, edge.from->layout, edge.to->layout);
+    Value original = edge.op->getResult(0), result = original;
+    auto uses = llvm::to_vector(llvm::make_pointer_range(original.getUses()));
+    original.setType(withLayout(original, route->result));
+    if (auto matmul = dyn_cast<MatmulOp>(edge.op)) {
+      matmul.setComputeAttr(
+          graph.getPlan(*edge.from, edge.from->layout)->compute);
+    } else if (auto linear = dyn_cast<LinearOp>(edge.op)) {
+      linear.getSourceMutable().assign(
+          moveTo(builder, linear.getSource(), route->source));
+      result = rewriteLinear(builder, linear, graph.profile);
+    } else {
+      result = edge.op->getOperand(0);
+    }
+    builder.setInsertionPointAfter(edge.op);
+    result = moveTo(builder, result, edge.to->layout);
+    for (OpOperand *use : uses)
+      use->set(result);
     return;
   }
-  if (edge.kind == Kind::Product)
-    return cast<MatmulOp>(edge.op).setComputeAttr(
-        graph.getPlan(*edge.from, edge.from->layout)->compute);
   unsigned side = edge.kind == Kind::Rhs;
   LayoutAttr placement =
       graph.getPlan(*edge.to, edge.to->layout)->placements[side];

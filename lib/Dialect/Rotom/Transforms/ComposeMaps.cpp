@@ -1,6 +1,7 @@
 //===- ComposeMaps.cpp - Merge adjacent linear maps -----------------------===//
 
 #include "fhelium/Dialect/Rotom/Analysis/Secrecy.h"
+#include "fhelium/Dialect/Rotom/IR/Alignment.h"
 #include "fhelium/Dialect/Rotom/Transforms/Passes.h"
 #include "fhelium/Support/Entry.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -198,6 +199,19 @@ Value Composer::merge(ImplicitLocOpBuilder &builder, const Applied &outer,
         merged->dropAllReferences();
       return further ? further : result;
     }
+  }
+
+  // A sum of products of secrets is a matmul, which relinearises after adding.
+  LinearMap product = outer.map;
+  product.weight = product.source, product.weightMap = product.sourceMap;
+  if (isa<arith::MulFOp>(producer) && !outer.weight &&
+      !product.reduction.empty() && OperatorMap::get(product) &&
+      llvm::all_of(producer->getOperands(),
+                   [&](Value factor) { return secrets.contains(factor); })) {
+    Value result = createMatmul(builder, product, producer->getOperand(0),
+                                producer->getOperand(1));
+    producer->dropAllReferences();
+    return markSecret(result);
   }
 
   // Any map moves up through the sum with a bias, and a gather through more.

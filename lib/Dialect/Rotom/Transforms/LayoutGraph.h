@@ -56,6 +56,13 @@ struct LayoutNode {
   double margin = INFINITY;
 };
 
+/// Where a map starts and ends. Conversions lead there from its operand's
+/// layout, and on to its result's.
+struct Route {
+  LayoutAttr source, result;
+  Cost cost;
+};
+
 class LayoutGraph {
 public:
   LayoutGraph(int64_t n, fhe::ProfileAttr profile) : n(n), profile(profile) {}
@@ -67,6 +74,9 @@ public:
   /// What the lowering emits for `edge`, or null if it cannot.
   std::optional<Cost> getCost(const LayoutEdge &edge, LayoutAttr from,
                               LayoutAttr to);
+  /// For the map of `edge`, or what is left to sum of its product.
+  std::optional<Route> getRoute(const LayoutEdge &edge, LayoutAttr from,
+                                LayoutAttr to);
   /// In seconds; infinite if it cannot be lowered.
   double getPrice(const LayoutEdge &edge, LayoutAttr from, LayoutAttr to);
   double getPrice(const LayoutNode &node, LayoutAttr layout);
@@ -76,11 +86,13 @@ public:
   const std::optional<MatmulPlan> &getPlan(const LayoutNode &node,
                                            LayoutAttr compute);
 
-  /// From now on, also prices plans of absurdly many steps.
+  /// From now on, also considers absurdly many steps, or ciphertexts to send.
   void insist() {
     insists = true;
     costs.clear();
   }
+
+  bool isInsisting() const { return insists; }
 
   const int64_t n;
   const fhe::ProfileAttr profile;

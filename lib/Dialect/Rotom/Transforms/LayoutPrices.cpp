@@ -9,6 +9,10 @@ using namespace fhelium::rotom;
 
 using Kind = LayoutEdge::Kind;
 
+/// Up to this many steps a ciphertext, a map is not worth a conversion beside
+/// it.
+static constexpr int64_t kFewSteps = 16;
+
 /// The lowering knows exactly; here any gap of a computed value may have some.
 static bool mayHaveLeftovers(const LayoutNode &node, LayoutAttr layout) {
   return !node.isInput() && llvm::any_of(layout.getDims(), [](DimAttr piece) {
@@ -43,31 +47,80 @@ std::optional<Cost> LayoutGraph::getMapCost(const LinearMap &map,
   return known->second;
 }
 
+static RankedTensorType getOperandType(const LayoutEdge &edge,
+                                       LayoutAttr layout) {
+  Value operand = edge.op->getOperand(edge.kind == Kind::Rhs);
+  return cast<RankedTensorType>(operand.getType()).cloneWithEncoding(layout);
+}
+
+std::optional<Route> LayoutGraph::getRoute(const LayoutEdge &edge,
+                                           LayoutAttr from, LayoutAttr to) {
+  LinearMap map = LinearMap::getIdentity(getOperandType(edge, {}),
+                                         getOperandType(edge, {}));
+  if (edge.kind == Kind::Product) {
+    map = getPlan(*edge.from, from)->getReduction({});
+  } else if (auto linear = dyn_cast<LinearOp>(edge.op)) {
+    map = linear.getLinearMap();
+  }
+  if (edge.kind == Kind::Map)
+    map.source = getOperandType(edge, from);
+  map.result = map.result.cloneWithEncoding(to);
+
+  std::optional<Route> best;
+  auto consider = [&](LayoutAttr source, LayoutAttr result) {
+    if (!isSmallEnough(source) || !isSmallEnough(result))
+      return;
+    LinearMap own = map;
+    own.source = map.source.cloneWithEncoding(source);
+    own.result = map.result.cloneWithEncoding(result);
+    Cost total;
+    total.leftovers = mayHaveLeftovers(*edge.from, from);
+    for (const LinearMap &leg :
+         {LinearMap::getIdentity(map.source, own.source), own,
+          LinearMap::getIdentity(own.result, map.result)}) {
+      std::optional<Cost> cost = getMapCost(leg, total.leftovers);
+      if (!cost)
+        return;
+      total += *cost;
+    }
+    if (!best ||
+        getPrice(total, edge.depth, 0) < getPrice(best->cost, edge.depth, 0))
+      best = {source, result, total};
+  };
+  LayoutAttr source = getLayout(map.source);
+  consider(source, to);
+  // A sum may fold in place and then compact; a broadcast may spread and fill
+  // first.
+  int64_t count = std::max(source.getNumCiphertexts(), to.getNumCiphertexts());
+  if (map.weight || map.isConversion() ||
+      (best && best->cost.steps <= kFewSteps * count))
+    return best;
+  if (!map.reduction.empty())
+    consider(source, sumInPlace(map, source));
+  else if (map.result.getNumElements() > map.source.getNumElements())
+    consider(pullBack(map, to).back(), to);
+  return best;
+}
+
 std::optional<Cost> LayoutGraph::getCost(const LayoutEdge &edge,
                                          LayoutAttr from, LayoutAttr to) {
-  bool leftovers = mayHaveLeftovers(*edge.from, from);
-  auto getType = [&](LayoutAttr layout) {
-    Value operand = edge.op->getOperand(edge.kind == Kind::Rhs);
-    return cast<RankedTensorType>(operand.getType()).cloneWithEncoding(layout);
-  };
   if (edge.kind == Kind::Map) {
-    auto linear = dyn_cast<LinearOp>(edge.op);
-    LinearMap map = linear ? linear.getLinearMap()
-                           : LinearMap::getIdentity(getType(from), getType(to));
-    map.source = getType(from);
-    map.result = map.result.cloneWithEncoding(to);
-    return getMapCost(map, leftovers);
+    std::optional<Route> route = getRoute(edge, from, to);
+    return route ? std::optional(route->cost) : std::nullopt;
   }
-
   bool isProduct = edge.kind == Kind::Product;
   const std::optional<MatmulPlan> &plan =
       isProduct ? getPlan(*edge.from, from) : getPlan(*edge.to, to);
   if (!plan)
     return std::nullopt;
   if (isProduct) {
-    std::optional<Cost> sum = getMapCost(plan->getReduction(to), leftovers);
-    return sum ? std::optional(plan->getCost() += *sum) : std::nullopt;
+    std::optional<Route> sum = getRoute(edge, from, to);
+    return sum ? std::optional(plan->getCost() += sum->cost) : std::nullopt;
   }
+  bool leftovers = mayHaveLeftovers(*edge.from, from);
+  auto getType = [&](LayoutAttr layout) {
+    return getOperandType(edge, layout);
+  };
   LayoutAttr placement = plan->placements[edge.kind == Kind::Rhs];
   LayoutAttr compact = from == placement ? from : undoSumRoll(placement);
   std::optional<Cost> first = getMapCost(

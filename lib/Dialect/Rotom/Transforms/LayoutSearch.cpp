@@ -38,7 +38,13 @@ class Search {
 public:
   explicit Search(LayoutGraph &graph)
       : graph(graph), wishes(graph.nodes.size()),
-        candidates(graph.nodes.size()) {}
+        candidates(graph.nodes.size()) {
+    for (const LayoutNode &node : graph.nodes)
+      sent +=
+          node.transfers *
+          llvm::divideCeil(
+              cast<ShapedType>(node.value.getType()).getNumElements(), graph.n);
+  }
 
   void collectWishes(LayoutNode &node);
   void priceCandidates(LayoutNode &node);
@@ -54,6 +60,8 @@ private:
   bool admits(const LayoutNode &node, LayoutAttr layout) const;
 
   LayoutGraph &graph;
+  /// The fewest ciphertexts that hold all inputs and results.
+  int64_t sent = 0;
   /// By node. The wishes begin with its seeds.
   std::vector<LayoutSet> wishes;
   std::vector<SmallVector<Candidate>> candidates;
@@ -112,13 +120,16 @@ Layouts Search::proposeSource(const LayoutEdge &edge, LayoutAttr layout) {
   return layouts;
 }
 
-/// What is sent takes at most twice the ciphertexts that it must.
+/// What is sent takes at most twice the ciphertexts that it must. A small input
+/// may take more, as long as that is little beside all that is sent.
 bool Search::admits(const LayoutNode &node, LayoutAttr layout) const {
   if (node.pin)
     return layout == node.pin;
-  return !node.transfers ||
+  int64_t count = layout.getNumCiphertexts();
+  return !node.transfers || graph.isInsisting() ||
+         (!node.isReturned && count <= sent / 4) ||
          llvm::all_of(wishes[node.order], [&](LayoutAttr other) {
-           return layout.getNumCiphertexts() <= 2 * other.getNumCiphertexts();
+           return count <= 2 * other.getNumCiphertexts();
          });
 }
 

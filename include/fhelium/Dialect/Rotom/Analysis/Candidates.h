@@ -25,6 +25,8 @@ Layouts getSeeds(mlir::RankedTensorType type, int64_t n);
 
 /// Layouts for the result of `map` that move little of a source in `layout`.
 Layouts pushForward(const LinearMap &map, LayoutAttr layout);
+/// The layout for the result of a sum in which nothing moves.
+LayoutAttr sumInPlace(const LinearMap &map, LayoutAttr layout);
 /// Layouts for the source of `map` that are near a result in `layout`.
 Layouts pullBack(const LinearMap &map, LayoutAttr layout);
 

@@ -20,7 +20,8 @@ def ComposeMaps : Pass<"rotom-compose-maps", "::mlir::ModuleOp"> {
     Two maps become one where that adds no terms, and their weights are
     multiplied ahead of time. A product with public data counts as a map. A map
     moves up through a bias to meet another, and a slice through any elementwise
-    op with one secret operand, so that what it cuts off is never computed.
+    op with one secret operand, so that what it cuts off is never computed. A sum
+    of products of two secrets becomes a `rotom.matmul`.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::fhelium::rotom::RotomDialect"];
 }
