@@ -1,5 +1,4 @@
-//===- Passes.h - Conversions between levels ------------------- -*- C++
-//-*-===//
+//===- Passes.h - Conversions between levels --------------------*- C++ -*-===//
 
 #ifndef FHELIUM_CONVERSION_PASSES_H
 #define FHELIUM_CONVERSION_PASSES_H

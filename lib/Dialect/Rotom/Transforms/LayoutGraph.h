@@ -1,5 +1,4 @@
-//===- LayoutGraph.h - A program as a problem of choosing layouts *- C++
-//-*-===//
+//===- LayoutGraph.h - The problem of choosing layouts ----------*- C++ -*-===//
 //
 // A node is something that takes one layout: the secret values that elementwise
 // ops connect, or the iteration space of a product of two secrets. An edge

@@ -6,9 +6,8 @@
 //   2. Forwards, each node prices its candidates: its seeds, those wishes, and
 //      what its sources' candidates turn into. A candidate's price includes the
 //      cheapest way to produce it, with shared work divided among its users.
-//   3. Backwards again, the candidates fold into one assignment. On a tree it
-//   is
-//      the best that they offer.
+//   3. Backwards again, the candidates fold into one assignment. On a tree
+//      it is the best that they offer.
 //   4. Otherwise each node answers its neighbours' actual layouts, until none
 //      changes. That settles shared values and residual connections.
 //

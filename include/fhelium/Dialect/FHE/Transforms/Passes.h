@@ -1,5 +1,4 @@
-//===- Passes.h - Passes of the fhe dialect -------------------- -*- C++
-//-*-===//
+//===- Passes.h - Passes of the fhe dialect ---------------------*- C++ -*-===//
 
 #ifndef FHELIUM_DIALECT_FHE_TRANSFORMS_PASSES_H
 #define FHELIUM_DIALECT_FHE_TRANSFORMS_PASSES_H

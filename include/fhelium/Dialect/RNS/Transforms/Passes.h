@@ -1,5 +1,4 @@
-//===- Passes.h - Passes of the rns dialect -------------------- -*- C++
-//-*-===//
+//===- Passes.h - Passes of the rns dialect ---------------------*- C++ -*-===//
 
 #ifndef FHELIUM_DIALECT_RNS_TRANSFORMS_PASSES_H
 #define FHELIUM_DIALECT_RNS_TRANSFORMS_PASSES_H

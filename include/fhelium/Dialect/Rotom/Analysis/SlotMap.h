@@ -10,8 +10,8 @@
 //     R        anything   The term reads the copy that is in line with it.
 //     R        R          The step spans all copies.
 //     other    leading R  The term lands in any copy, and a fold adds them up.
-//     other    inner R    The term lands in the first copy, and a fill spreads
-//     it. summed   gap        A fold again, which leaves leftovers in the gap.
+//     other    inner R    The term lands in the first, and a fill spreads it.
+//     summed   gap        A fold again, which leaves leftovers in the gap.
 //
 // For y = W x with W of 2 x 4 and n = 4, there are two steps and a fold:
 //

@@ -1,5 +1,4 @@
-//===- Passes.h - Passes of the rotom dialect ------------------ -*- C++
-//-*-===//
+//===- Passes.h - Passes of the rotom dialect -------------------*- C++ -*-===//
 
 #ifndef FHELIUM_DIALECT_ROTOM_TRANSFORMS_PASSES_H
 #define FHELIUM_DIALECT_ROTOM_TRANSFORMS_PASSES_H
