@@ -14,24 +14,41 @@ from fhelium.errors import FheliumError
 from fhelium.mlir import ir
 from fhelium.picture import Picture
 from fhelium.tensors import to_real_tensor
+from fhelium.text_guard import check_text
 
-__all__ = ["ConversionCost", "Packing", "estimate_conversion_cost", "pack", "parse_layout", "show", "unpack"]
+__all__ = [
+    "ConversionCost",
+    "Packing",
+    "estimate_conversion_cost",
+    "pack",
+    "packed_type",
+    "parse_layout",
+    "show",
+    "unpack",
+]
+
+
+def _looks_like_layout(text: str) -> bool:
+    return "rotom" in text and text.lstrip().startswith("#") and "\0" not in text and text.isascii()
 
 
 def parse_layout(layout: object, context: ir.Context | None = None) -> ir.Attribute:
     """`layout`, an attribute or its text, as an attribute of `context` or of any."""
-    # MLIR's parser cannot take a blank string.
-    if not isinstance(layout, ir.Attribute | str) or not str(layout).strip():
-        raise FheliumError(f"{layout!r} is not a #rotom.layout")
-    if isinstance(layout, str) or context not in (None, layout.context):
+    if isinstance(layout, ir.Attribute) and context not in (None, layout.context):
+        layout = str(layout)
+    # MLIR's parser aborts on blank text, and stops reading at a NUL.
+    if isinstance(layout, str) and _looks_like_layout(layout):
+        check_text("the layout", layout)
         with native.diagnosed():
-            layout = ir.Attribute.parse(str(layout), context or native.create_context())
+            layout = ir.Attribute.parse(layout, context or native.create_context())
+    if not isinstance(layout, ir.Attribute):
+        raise FheliumError(f"{layout!r} is not a #rotom.layout<...>")
     if "period" not in native.fields(layout):
-        raise FheliumError(f"{layout} is not a #rotom.layout")
+        raise FheliumError(f"{layout} is not a #rotom.layout<...>")
     return layout
 
 
-def _packed_type(layout: ir.Attribute, shape: Sequence[int]) -> ir.Type:
+def packed_type(layout: ir.Attribute, shape: Sequence[int]) -> ir.Type:
     if not isinstance(shape, Sequence) or not all(isinstance(size, int) and size < 2**63 for size in shape):
         raise FheliumError(f"a shape is a sequence of integers, not {shape!r}")
     with native.diagnosed(), ir.Location.unknown(layout.context):
@@ -47,7 +64,7 @@ class Packing:
 
     def __init__(self, layout: ir.Attribute | str, shape: Sequence[int]) -> None:
         attribute = parse_layout(layout)
-        fields, packed = native.fields(attribute), _packed_type(attribute, shape)
+        fields, packed = native.fields(attribute), packed_type(attribute, shape)
         self.n: int = fields["n"]
         self.shape = tuple(shape)
         self.table: NDArray[np.intp] = (
@@ -114,6 +131,6 @@ def estimate_conversion_cost(
 ) -> ConversionCost | None:
     """What `rotom.convert_layout` emits between two layouts, or None if that is unlowerable."""
     first = parse_layout(source)
-    types = (_packed_type(layout, shape) for layout in (first, parse_layout(target, first.context)))
+    types = (packed_type(layout, shape) for layout in (first, parse_layout(target, first.context)))
     counts = native.library.conversion_cost(*types)
     return None if counts is None else ConversionCost(**{each.name: each.attr.value for each in counts})

@@ -5,9 +5,8 @@ from functools import lru_cache
 
 import torch
 
-from fhelium import native
+from fhelium import native, rotom
 from fhelium.errors import FheliumError
-from fhelium.frontend.text_guard import check_text
 from fhelium.mlir import ir
 
 torch.library.define("fhelium::pin", "(Tensor tensor, str layout) -> Tensor")
@@ -16,17 +15,10 @@ torch.library.impl("fhelium::pin", "default", lambda tensor, layout: tensor.clon
 
 def parse_layout(text: str, shape: Sequence[int] | None = None) -> ir.Attribute:
     """The attribute, in the current context. It must fit `shape`, if there is one."""
-    # MLIR's parser aborts on blank text, and stops reading at a NUL.
-    if "rotom" not in text or not text.lstrip().startswith("#") or "\0" in text or not text.isascii():
-        raise FheliumError(f"{text!r} is not a #rotom.layout<...>")
-    check_text("the layout", text)
     try:
-        with native.diagnosed():
-            layout = ir.Attribute.parse(text)
-            if "period" not in native.fields(layout):
-                raise FheliumError("it is not a #rotom.layout<...>")
-            if shape is not None:
-                ir.RankedTensorType.get(list(shape), ir.F64Type.get(), layout, ir.Location.unknown())
+        layout = rotom.parse_layout(text, ir.Context.current)
+        if shape is not None:
+            rotom.packed_type(layout, shape)
     except FheliumError as error:
         target = "" if shape is None else f" for a tensor of shape {list(shape)}"
         raise FheliumError(f"cannot use the layout {text}{target}: {error}") from None

@@ -17,8 +17,8 @@ from fhelium.frontend.source import (
     check_rank,
     unwrap,
 )
-from fhelium.frontend.text_guard import check_text
 from fhelium.mlir import ir
+from fhelium.text_guard import check_text
 
 _BYTECODE_MAGIC = b"ML\xefR"
 _DTYPES = {"f32": torch.float32, "f64": torch.float64}

@@ -66,16 +66,19 @@ static std::optional<ConversionPlan> planDirectly(const LinearMap &map,
   return ConversionPlan{{{slots, schedule}}, slots.getCost(schedule)};
 }
 
-static std::optional<ConversionPlan> plan(RankedTensorType source,
-                                          RankedTensorType target,
-                                          bool leftovers,
-                                          fhe::ProfileAttr profile, int depth) {
-  LinearMap map = LinearMap::getIdentity(source, target);
-  std::optional<ConversionPlan> best =
-      planDirectly(map, leftovers, profile, SlotMap::getSensibleSteps(map));
+static std::optional<ConversionPlan> planSensibly(RankedTensorType source,
+                                                  RankedTensorType target,
+                                                  bool leftovers,
+                                                  fhe::ProfileAttr profile) {
+  auto planStage = [&](RankedTensorType from, RankedTensorType to,
+                       bool unclean) {
+    LinearMap map = LinearMap::getIdentity(from, to);
+    return planDirectly(map, unclean, profile, SlotMap::getSensibleSteps(map));
+  };
+  std::optional<ConversionPlan> best = planStage(source, target, leftovers);
   int64_t count = std::max(getLayout(source).getNumCiphertexts(),
                            getLayout(target).getNumCiphertexts());
-  if (!depth || (best && best->cost.steps <= kFewSteps * count))
+  if (best && best->cost.steps <= kFewSteps * count)
     return best;
 
   auto shape = fhe::Shape::getTypical(getLayout(source).getN(), profile);
@@ -89,10 +92,9 @@ static std::optional<ConversionPlan> plan(RankedTensorType source,
         !isSmallEnough(stop))
       continue;
     RankedTensorType middle = source.cloneWithEncoding(stop);
-    auto first = plan(source, middle, leftovers, profile, depth - 1);
+    auto first = planStage(source, middle, leftovers);
     auto second =
-        first ? plan(middle, target, first->cost.leftovers, profile, depth - 1)
-              : std::nullopt;
+        first ? planStage(middle, target, first->cost.leftovers) : std::nullopt;
     if (!second)
       continue;
     first->stages.append(second->stages);
@@ -115,7 +117,7 @@ ConversionPlan::get(RankedTensorType source, RankedTensorType target,
     nothing.cost.leftovers = leftovers;
     return nothing;
   }
-  if (auto sensible = plan(source, target, leftovers, profile, /*depth=*/1);
+  if (auto sensible = planSensibly(source, target, leftovers, profile);
       sensible || !insists)
     return sensible;
   return planDirectly(LinearMap::getIdentity(source, target), leftovers,

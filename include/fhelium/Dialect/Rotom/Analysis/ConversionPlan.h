@@ -8,7 +8,7 @@
 namespace fhelium::rotom {
 
 /// Usually one slot map. Where that has very many steps, it may be cheaper to
-/// stop at other layouts on the way. The search reads `cost`, and the lowering
+/// stop at another layout on the way. The search reads `cost`, and the lowering
 /// emits `stages`.
 struct ConversionPlan {
   /// Null if the conversion is unlowerable: the tensors or their n differ, or
