@@ -13,10 +13,29 @@ MLIR_CAPI_EXPORTED void fheliumRegisterDialects(MlirDialectRegistry registry);
 MLIR_CAPI_EXPORTED void fheliumRegisterPasses(void);
 MLIR_CAPI_EXPORTED int fheliumOptMain(int argc, char **argv);
 
-/// The parameters of one of our attributes or types, as a dictionary of builtin
+/// The parameters of one of our attributes or types, as a dictionary of
 /// attributes. Null for any other.
 MLIR_CAPI_EXPORTED MlirAttribute fheliumAttributeGetFields(MlirAttribute attr);
 MLIR_CAPI_EXPORTED MlirAttribute fheliumTypeGetFields(MlirType type);
+
+/// The type id of the attribute or type with a name such as "fhe.key", or null.
+MLIR_CAPI_EXPORTED MlirTypeID fheliumLookUpTypeID(MlirContext context,
+                                                  MlirStringRef name);
+
+/// "tensor", "rotom", "fhe", "rns" or "plan": how far a function is lowered.
+MLIR_CAPI_EXPORTED MlirStringRef fheliumGetLevel(MlirOperation function);
+
+/// Yields, in order, each op within `root` that has the name `name`, or a
+/// discardable attribute of that name.
+MLIR_CAPI_EXPORTED void fheliumFindOps(MlirOperation root, MlirStringRef name,
+                                       void (*callback)(MlirOperation op,
+                                                        void *userData),
+                                       void *userData);
+
+/// The primes of a fixed chain with groups of `bits`, as an array attribute. It
+/// is empty if the ring has too few.
+MLIR_CAPI_EXPORTED MlirAttribute fheliumGetFixedPrimes(int64_t logDegree,
+                                                       MlirAttribute bits);
 
 /// The counts of the plan that converts between two packed tensor types, as a
 /// dictionary. Null if the conversion is unlowerable.

@@ -22,11 +22,16 @@ MLIR_CAPI_EXPORTED FheliumPlan *fheliumPlanLoad(MlirOperation module,
                                                 MlirStringRef cacheFolder);
 MLIR_CAPI_EXPORTED void fheliumPlanDestroy(FheliumPlan *plan);
 
-/// `buffers` are the entry's arguments, and then its `material.ref`s in order.
-/// The caller answers for their shapes. Fails only for lack of memory.
+/// Runs the host op of that number.
+typedef MlirLogicalResult (*FheliumHostCallback)(intptr_t index,
+                                                 void *userData);
+
+/// `buffers` are the entry's arguments, and then the results of its
+/// `material.ref`s, `rns.staging`s and host ops, in order. The caller answers
+/// for their shapes. Fails if the callback does, or for lack of memory.
 MLIR_CAPI_EXPORTED MlirLogicalResult
 fheliumPlanRun(FheliumPlan *plan, const FheliumBuffer *buffers, intptr_t count,
-               int threads);
+               int threads, FheliumHostCallback callback, void *userData);
 
 #ifdef __cplusplus
 }

@@ -14,7 +14,7 @@
 namespace nb = nanobind;
 
 using Indices = nb::ndarray<nb::numpy, int32_t, nb::ndim<1>>;
-using Rows = nb::ndarray<nb::ndim<2>, nb::device::cpu>;
+using Rows = nb::ndarray<nb::device::cpu>;
 
 template <typename Source>
 static Indices
@@ -47,14 +47,35 @@ public:
       throw nb::value_error("the launch plan cannot be loaded");
   }
 
-  void run(const std::vector<Rows> &arrays, int threads) {
+  void run(const std::vector<Rows> &arrays, int threads, nb::handle runHost) {
     std::vector<FheliumBuffer> buffers;
     for (const Rows &rows : arrays)
       buffers.push_back({static_cast<char *>(rows.data()),
                          rows.stride(0) * int64_t(rows.itemsize())});
-    nb::gil_scoped_release release;
-    if (mlirLogicalResultIsFailure(fheliumPlanRun(plan.get(), buffers.data(),
-                                                  buffers.size(), threads)))
+    struct Host {
+      nb::handle run;
+      std::exception_ptr error;
+    } host{runHost, nullptr};
+    auto callback = [](intptr_t index, void *data) {
+      nb::gil_scoped_acquire acquire;
+      auto *host = static_cast<Host *>(data);
+      try {
+        host->run(index);
+        return mlirLogicalResultSuccess();
+      } catch (...) {
+        host->error = std::current_exception();
+        return mlirLogicalResultFailure();
+      }
+    };
+    MlirLogicalResult result;
+    {
+      nb::gil_scoped_release release;
+      result = fheliumPlanRun(plan.get(), buffers.data(), buffers.size(),
+                              threads, callback, &host);
+    }
+    if (host.error)
+      std::rethrow_exception(host.error);
+    if (mlirLogicalResultIsFailure(result))
       throw std::bad_alloc();
   }
 
@@ -71,6 +92,24 @@ NB_MODULE(_site_initialize_0, m) {
   });
   m.def("type_fields",
         [](MlirType type) { return orNone(fheliumTypeGetFields(type)); });
+  m.def("type_id", [](MlirContext context, const std::string &name) {
+    return fheliumLookUpTypeID(context,
+                               mlirStringRefCreate(name.data(), name.size()));
+  });
+  m.def("level", [](MlirOperation function) {
+    MlirStringRef name = fheliumGetLevel(function);
+    return std::string(name.data, name.length);
+  });
+  m.def("find", [](MlirOperation root, const std::string &name) {
+    std::vector<MlirOperation> found;
+    auto add = [](MlirOperation op, void *to) {
+      static_cast<decltype(found) *>(to)->push_back(op);
+    };
+    fheliumFindOps(root, mlirStringRefCreate(name.data(), name.size()), add,
+                   &found);
+    return found;
+  });
+  m.def("fixed_primes", fheliumGetFixedPrimes);
   m.def("conversion_cost", [](MlirType source, MlirType target) {
     return orNone(fheliumEstimateConversionCost(source, target));
   });

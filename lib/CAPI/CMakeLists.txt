@@ -1,6 +1,7 @@
 add_mlir_public_c_api_library(FheliumCAPI
   Compiler.cpp
   Inspect.cpp
+  Parameters.cpp
   Runtime.cpp
   DISABLE_INSTALL
   DEPENDS FheliumHeaders

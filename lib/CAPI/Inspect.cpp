@@ -1,117 +1,38 @@
-//===- Inspect.cpp - Attributes, types and slot tables for bindings -------===//
+//===- Inspect.cpp - What the bindings ask of analyses --------------------===//
 
+#include "Fields.h"
 #include "fhelium-c/Compiler.h"
-#include "fhelium/Dialect/FHE/IR/FHE.h"
-#include "fhelium/Dialect/RNS/IR/RNS.h"
+#include "fhelium/Dialect/FHE/Analysis/ParameterSearch.h"
 #include "fhelium/Dialect/Rotom/Analysis/ConversionPlan.h"
 #include "fhelium/Dialect/Rotom/Analysis/SlotTable.h"
-#include "mlir/CAPI/IR.h"
+#include "fhelium/Support/Entry.h"
 #include "mlir/CAPI/Support.h"
-#include "mlir/IR/Builders.h"
 
 using namespace mlir;
 using namespace fhelium;
 
-namespace {
-/// Collects named values as builtin attributes.
-class Fields {
-public:
-  explicit Fields(MLIRContext *context) : builder(context) {}
+MlirStringRef fheliumGetLevel(MlirOperation wrapped) {
+  static constexpr StringLiteral kNames[] = {"tensor", "rotom", "fhe", "rns",
+                                             "plan"};
+  auto function = dyn_cast<func::FuncOp>(unwrap(wrapped));
+  bool hasBody = function && !function.isExternal();
+  return wrap(kNames[hasBody ? llvm::to_underlying(getStage(function)) : 0]);
+}
 
-  template <typename T>
-  Fields &add(StringRef name, T value) {
-    if (Attribute attr = convert(value))
-      fields.append(name, attr);
-    return *this;
-  }
-  operator MlirAttribute() {
-    return wrap(fields.getDictionary(builder.getContext()));
-  }
-
-private:
-  Attribute convert(bool value) { return builder.getBoolAttr(value); }
-  Attribute convert(int64_t value) { return builder.getI64IntegerAttr(value); }
-  Attribute convert(Real value) { return builder.getF64FloatAttr(value); }
-  Attribute convert(StringRef value) { return builder.getStringAttr(value); }
-  Attribute convert(std::optional<int64_t> value) {
-    return value ? convert(*value) : nullptr;
-  }
-  Attribute convert(ArrayRef<int64_t> values) {
-    return builder.getDenseI64ArrayAttr(values);
-  }
-
-  Builder builder;
-  NamedAttrList fields;
-};
-} // namespace
-
-/// The size of each tensor axis, padding included.
-static SmallVector<int64_t> getExtents(rotom::LayoutAttr layout) {
-  int64_t rank = 0;
-  for (rotom::DimAttr piece : layout.getDims())
-    rank = std::clamp<int64_t>(piece.getAxis() + 1, rank, 256);
-  return llvm::map_to_vector(llvm::seq(rank), [&](int64_t axis) {
-    return layout.getAxisExtent(axis);
+void fheliumFindOps(MlirOperation root, MlirStringRef name,
+                    void (*callback)(MlirOperation, void *), void *userData) {
+  auto wanted = StringAttr::get(unwrap(root)->getContext(), unwrap(name));
+  unwrap(root)->walk([&](Operation *op) {
+    if (op->getName().getIdentifier() == wanted ||
+        op->getDiscardableAttr(wanted))
+      callback(wrap(op), userData);
   });
 }
 
-MlirAttribute fheliumAttributeGetFields(MlirAttribute wrapped) {
-  Attribute attr = unwrap(wrapped);
-  Fields fields(attr.getContext());
-  if (auto range = dyn_cast<material::RangeAttr>(attr))
-    return fields.add("low", range.getLow()).add("high", range.getHigh());
-  if (auto layout = dyn_cast<rotom::LayoutAttr>(attr))
-    return fields.add("n", layout.getN())
-        .add("extents", ArrayRef(getExtents(layout)))
-        .add("rolls", layout.getRolls())
-        .add("ciphertexts", layout.getNumCiphertexts())
-        .add("period", layout.getPeriod());
-  if (auto parameters = dyn_cast<fhe::ParametersAttr>(attr))
-    return fields.add("log_n", parameters.getLogN())
-        .add("q", parameters.getQ())
-        .add("p", parameters.getP())
-        .add("levels", parameters.getLevels())
-        .add("digits", parameters.getDigits())
-        .add("insecure", parameters.getInsecure());
-  if (auto key = dyn_cast<fhe::KeyAttr>(attr))
-    return fields.add("step", key.getStep()).add("level", key.getLevel());
-  if (auto precision = dyn_cast<fhe::PrecisionAttr>(attr))
-    return fields.add("allowed", precision.getAllowed())
-        .add("noise", precision.getNoise())
-        .add("bound", precision.getBound())
-        .add("limit", precision.getLimit())
-        .add("limbs", precision.getLimbs());
-  if (auto counts = dyn_cast<fhe::StatisticsAttr>(attr))
-    return fields.add("depth", counts.getDepth())
-        .add("rotations", counts.getRotations())
-        .add("relinearizations", counts.getRelinearizations())
-        .add("ct_ct_multiplies", counts.getCtCtMultiplies())
-        .add("ct_pt_multiplies", counts.getCtPtMultiplies())
-        .add("estimated_seconds", counts.getEstimatedSeconds());
-  if (auto profile = dyn_cast<fhe::ProfileAttr>(attr))
-    return fields.add("ntt", profile.getNtt())
-        .add("term", profile.getTerm())
-        .add("sum", profile.getSum())
-        .add("stream", profile.getStream());
-  if (auto twiddles = dyn_cast<rns::TwiddlesAttr>(attr))
-    return fields
-        .add("encoding", stringifyTwiddleEncoding(twiddles.getEncoding()))
-        .add("inverse", twiddles.getInverse())
-        .add("primes", twiddles.getPrimes());
-  if (auto permutation = dyn_cast<rns::PermutationAttr>(attr))
-    return fields.add("galois", permutation.getGalois());
-  return {nullptr};
-}
-
-MlirAttribute fheliumTypeGetFields(MlirType wrapped) {
-  auto type = dyn_cast<fhe::CiphertextType>(unwrap(wrapped));
-  if (!type)
-    return {nullptr};
-  return Fields(type.getContext())
-      .add("count", type.getCount())
-      .add("slots", type.getSlots())
-      .add("level", type.getLevel())
-      .add("scale", type.getScale());
+MlirAttribute fheliumGetFixedPrimes(int64_t logDegree, MlirAttribute bits) {
+  auto sizes = cast<DenseI64ArrayAttr>(unwrap(bits));
+  return wrap(DenseI64ArrayAttr::get(sizes.getContext(),
+                                     fhe::getFixedPrimes(logDegree, sizes)));
 }
 
 MlirAttribute fheliumEstimateConversionCost(MlirType source, MlirType target) {

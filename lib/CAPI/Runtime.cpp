@@ -21,9 +21,12 @@ void fheliumPlanDestroy(FheliumPlan *plan) {
 
 MlirLogicalResult fheliumPlanRun(FheliumPlan *plan,
                                  const FheliumBuffer *buffers, intptr_t count,
-                                 int threads) {
+                                 int threads, FheliumHostCallback callback,
+                                 void *userData) {
   llvm::SmallVector<Buffer, 64> converted;
   for (FheliumBuffer buffer : llvm::ArrayRef(buffers, count))
     converted.push_back({buffer.data, buffer.stride});
-  return wrap(reinterpret_cast<Plan *>(plan)->run(converted, threads));
+  return wrap(reinterpret_cast<Plan *>(plan)->run(
+      converted, threads,
+      [&](size_t index) { return unwrap(callback(index, userData)); }));
 }

@@ -6,9 +6,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "fhelium/Conversion/Pipelines.h"
-#include "SelectSlots.h"
+#include "RotomToFHE/Lowering.h"
 #include "fhelium/Conversion/Passes.h"
+#include "fhelium/Dialect/Material/Transforms/Passes.h"
 #include "fhelium/Dialect/RNS/Transforms/Passes.h"
+#include "fhelium/Dialect/Rotom/Transforms/Passes.h"
 #include "fhelium/Target/Kernels.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -34,14 +36,25 @@ struct Options : PassPipelineOptions<Options> {
   Option<bool> remarks{
       *this, "remarks", llvm::cl::init(false),
       llvm::cl::desc("Say what each op costs, and why each layout won")};
+  Option<std::string> nttFamily{
+      *this, "ntt-family",
+      llvm::cl::desc("The NTT family; by default the fastest")};
+  Option<int64_t> nttWidth{
+      *this, "ntt-width", llvm::cl::init(0),
+      llvm::cl::desc("Its group width or radix; 0 for the fastest")};
   Option<std::string> isa{*this, "isa", llvm::cl::init("host"),
                           llvm::cl::desc("Instruction set of the kernels")};
 };
 } // namespace
 
-static fhe::SelectParametersOptions getSelection(const Options &options) {
-  return {options.tolerance, options.logDegree, llvm::to_vector(options.qBits),
-          llvm::to_vector(options.pBits), options.insecure};
+void fhelium::addRotomToFHE(OpPassManager &passes,
+                            const fhe::SelectParametersOptions &selection) {
+  passes.addPass(createConvertRotomToFHE());
+  passes.addPass(createCanonicalizerPass());
+  passes.addPass(createCSEPass());
+  passes.addPass(fhe::createPlaceLevels({int64_t(selection.qBits.size())}));
+  passes.addPass(fhe::createSelectParameters(selection));
+  passes.addPass(fhe::createAssignScales({selection.tolerance}));
 }
 
 static void buildNormalize(OpPassManager &passes) {
@@ -58,23 +71,33 @@ static void buildNormalize(OpPassManager &passes) {
 
 static void buildToRotom(OpPassManager &passes, const Options &options) {
   buildNormalize(passes);
-  passes.addPass(createSelectSlots({options.slots, options.remarks},
-                                   getSelection(options)));
+  passes.addPass(
+      createSelectSlots({options.slots, options.remarks, options.tolerance,
+                         options.logDegree, llvm::to_vector(options.qBits),
+                         llvm::to_vector(options.pBits), options.insecure}));
 }
 
 static void buildToFHE(OpPassManager &passes, const Options &options) {
   buildToRotom(passes, options);
-  addRotomToFHE(passes, getSelection(options));
+  addRotomToFHE(passes, {options.tolerance, options.logDegree,
+                         llvm::to_vector(options.qBits),
+                         llvm::to_vector(options.pBits), options.insecure});
 }
 
 static void buildToRNS(OpPassManager &passes, const Options &options) {
   buildToFHE(passes, options);
+  passes.addPass(createPrepareOperationOperands());
+  passes.addPass(
+      createSelectNttImplementations({options.nttFamily, options.nttWidth}));
   passes.addPass(createConvertFHEToRNS());
+  // The lowering exposes ops with tables of their own.
+  passes.addPass(createPrepareOperationOperands());
+  passes.addPass(
+      createSelectNttImplementations({options.nttFamily, options.nttWidth}));
 }
 
 static void buildToPlan(OpPassManager &passes, const Options &options) {
   buildToRNS(passes, options);
-  passes.addPass(rns::createDeclareTables({options.isa}));
   passes.addPass(rns::createPlanLaunches({options.isa}));
 }
 
@@ -86,6 +109,7 @@ static void buildToLLVM(OpPassManager &passes, const Options &options) {
 void fhelium::registerPassesAndPipelines() {
   registerTransformsPasses();
   registerConversionPasses();
+  material::registerMaterialPasses();
   rotom::registerRotomPasses();
   fhe::registerFHEPasses();
   rns::registerRNSPasses();

@@ -1,46 +1,28 @@
 //===- SelectSlots.cpp - Layouts and the ring, chosen together ------------===//
 
-#include "SelectSlots.h"
+#include "RotomToFHE/Lowering.h"
 #include "fhelium/Conversion/Passes.h"
 #include "fhelium/Dialect/FHE/IR/FHE.h"
 #include "fhelium/Dialect/Rotom/IR/Rotom.h"
+#include "fhelium/Dialect/Rotom/Transforms/Passes.h"
 #include "fhelium/Support/Entry.h"
 #include "fhelium/Support/Modular.h"
-#include "mlir/Transforms/Passes.h"
+
+namespace fhelium {
+#define GEN_PASS_DEF_SELECTSLOTS
+#include "fhelium/Conversion/Passes.h.inc"
+} // namespace fhelium
 
 using namespace mlir;
 using namespace fhelium;
 
-void fhelium::addRotomToFHE(OpPassManager &passes,
-                            const fhe::SelectParametersOptions &selection) {
-  passes.addPass(createConvertRotomToFHE());
-  passes.addPass(createCanonicalizerPass());
-  passes.addPass(createCSEPass());
-  passes.addPass(fhe::createPlaceLevels({int64_t(selection.qBits.size())}));
-  passes.addPass(fhe::createSelectParameters(selection));
-  passes.addPass(fhe::createAssignScales({selection.tolerance}));
-}
-
 namespace {
-struct SelectSlots : PassWrapper<SelectSlots, OperationPass<ModuleOp>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SelectSlots)
+struct SelectSlots : fhelium::impl::SelectSlotsBase<SelectSlots> {
+  using Base::Base;
 
-  SelectSlots(rotom::AssignLayoutsOptions layouts,
-              fhe::SelectParametersOptions selection)
-      : layouts(layouts), selection(std::move(selection)) {}
-
-  StringRef getArgument() const override { return "fhelium-select-slots"; }
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    OpPassManager passes;
-    passes.addPass(rotom::createAssignLayouts());
-    addRotomToFHE(passes, selection);
-    passes.getDependentDialects(registry);
-  }
-
-  LogicalResult assignLayouts(ModuleOp module, int64_t slots) {
+  LogicalResult assignLayouts(ModuleOp module, int64_t count) {
     PassManager passes(&getContext());
-    passes.addPass(rotom::createAssignLayouts({slots, layouts.remarks}));
+    passes.addPass(rotom::createAssignLayouts({count, remarks}));
     return passes.run(module);
   }
 
@@ -51,17 +33,16 @@ struct SelectSlots : PassWrapper<SelectSlots, OperationPass<ModuleOp>> {
     double seconds = INFINITY;
   };
 
-  Trial tryRing(int64_t logDegree) {
+  Trial tryRing(int64_t ring) {
     Trial trial{getOperation().clone()};
     ScopedDiagnosticHandler handler(&getContext(), [&](Diagnostic &diagnostic) {
       trial.diagnostics.push_back(std::move(diagnostic));
     });
-    if (failed(assignLayouts(*trial.packed, int64_t(1) << (logDegree - 1))))
+    if (failed(assignLayouts(*trial.packed, int64_t(1) << (ring - 1))))
       return trial;
     PassManager rest(&getContext());
-    fhe::SelectParametersOptions inRing = selection;
-    inRing.logDegree = logDegree;
-    addRotomToFHE(rest, inRing);
+    addRotomToFHE(rest, {tolerance, ring, llvm::to_vector(qBits),
+                         llvm::to_vector(pBits), insecure});
     OwningOpRef<ModuleOp> lowered = trial.packed->clone();
     if (succeeded(rest.run(*lowered)))
       trial.seconds =
@@ -72,16 +53,16 @@ struct SelectSlots : PassWrapper<SelectSlots, OperationPass<ModuleOp>> {
   }
 
   LogicalResult select(func::FuncOp entry) {
-    int64_t ring = selection.logDegree;
+    int64_t ring = logDegree;
     if (ring && (ring < kMinLogDegree || ring > kMaxLogDegree))
       return emitError(entry.getLoc())
              << "log_n must be from " << kMinLogDegree << " to "
              << kMaxLogDegree << ", not " << ring;
     auto pins = rotom::findPins(entry);
-    if (int64_t slots = layouts.slots   ? layouts.slots
+    if (int64_t fixed = slots           ? slots.getValue()
                         : !pins.empty() ? pins[0].second.getN()
                                         : (1 << ring) / 2)
-      return assignLayouts(getOperation(), slots);
+      return assignLayouts(getOperation(), fixed);
 
     Trial best;
     for (ring = fhe::kMinSecureLogDegree; ring <= kMaxLogDegree; ++ring) {
@@ -103,14 +84,5 @@ struct SelectSlots : PassWrapper<SelectSlots, OperationPass<ModuleOp>> {
                           [&](func::FuncOp entry) { return select(entry); })))
       signalPassFailure();
   }
-
-  rotom::AssignLayoutsOptions layouts;
-  fhe::SelectParametersOptions selection;
 };
 } // namespace
-
-std::unique_ptr<Pass>
-fhelium::createSelectSlots(rotom::AssignLayoutsOptions layouts,
-                           fhe::SelectParametersOptions selection) {
-  return std::make_unique<SelectSlots>(layouts, std::move(selection));
-}

@@ -49,7 +49,7 @@ std::unique_ptr<Plan> Plan::load(ModuleOp module, StringRef cacheFolder) {
   for (Value argument : entry->getArguments())
     numbers[argument] = next++;
   for (Operation &op : entry->front()) {
-    if (isa<material::MaterialRefOp>(op))
+    if (isa<material::MaterialRefOp, rns::StagingOp>(op) || rns::isHostOp(op))
       numbers[op.getResult(0)] = next++;
     if (!isa<rns::ArenaOp, rns::ScratchOp>(op))
       continue;
@@ -60,7 +60,12 @@ std::unique_ptr<Plan> Plan::load(ModuleOp module, StringRef cacheFolder) {
     plan->rowBytes = type.getDimSize(1) * sizeof(int64_t) + kRowPadding;
   }
 
-  for (auto launch : entry->getOps<rns::LaunchOp>()) {
+  for (Operation &op : entry->front()) {
+    if (rns::isHostOp(op))
+      plan->launchBounds.push_back({plan->taskBounds.size() - 1});
+    auto launch = dyn_cast<rns::LaunchOp>(op);
+    if (!launch)
+      continue;
     for (auto task : launch.getOps<rns::TaskOp>()) {
       for (auto call : task.getOps<rns::CallOp>()) {
         size_t first = plan->operands.size();
@@ -73,7 +78,7 @@ std::unique_ptr<Plan> Plan::load(ModuleOp module, StringRef cacheFolder) {
       }
       plan->taskBounds.push_back(plan->calls.size());
     }
-    plan->launchBounds.push_back(plan->taskBounds.size() - 1);
+    plan->launchBounds.back().push_back(plan->taskBounds.size() - 1);
   }
   return plan;
 }
@@ -115,24 +120,18 @@ void Plan::runTask(size_t task, ArrayRef<Buffer> buffers) const {
   }
 }
 
-LogicalResult Plan::run(ArrayRef<Buffer> external, int threads) {
-  if (wasForked)
-    threads = 1;
-  Workspace workspace = acquire(threads);
-  char *memory = workspace.memory.get();
-  if (!memory)
-    return failure();
-
+void Plan::runLaunches(ArrayRef<size_t> bounds, char *memory,
+                       ArrayRef<Buffer> external, int threads) const {
   // A launch waits for the tasks before it, and not for the threads. Unlike a
   // barrier, this costs nothing when one of them has lost its core.
-  std::atomic<size_t> next = 0, done = 0;
+  std::atomic<size_t> next = bounds.front(), done = bounds.front();
 #pragma omp parallel num_threads(threads) if (threads > 1)
   {
     int64_t firstScratchRow = arenaRows + omp_get_thread_num() * scratchRows;
     SmallVector<Buffer, 64> buffers{
         {memory, rowBytes}, {memory + firstScratchRow * rowBytes, rowBytes}};
     buffers.append(external.begin(), external.end());
-    for (size_t end : llvm::drop_begin(launchBounds)) {
+    for (size_t end : bounds.drop_front()) {
       for (size_t task = next; task < end;) {
         if (!next.compare_exchange_weak(task, task + 1))
           continue;
@@ -144,7 +143,21 @@ LogicalResult Plan::run(ArrayRef<Buffer> external, int threads) {
         std::this_thread::yield();
     }
   }
+}
 
+LogicalResult Plan::run(ArrayRef<Buffer> buffers, int threads,
+                        function_ref<LogicalResult(size_t)> runHost) {
+  if (wasForked)
+    threads = 1;
+  Workspace workspace = acquire(threads);
+  if (!workspace.memory)
+    return failure();
+  for (auto [index, bounds] : llvm::enumerate(launchBounds)) {
+    if (index && failed(runHost(index - 1)))
+      return failure();
+    if (bounds.size() > 1)
+      runLaunches(bounds, workspace.memory.get(), buffers, threads);
+  }
   std::lock_guard<std::mutex> lock(mutex);
   idle.push_back(std::move(workspace));
   return success();

@@ -58,10 +58,3 @@ int fhelium::countWholeBits(llvm::ArrayRef<int64_t> primes) {
     bits += llvm::bit_width(uint64_t(prime));
   return bits;
 }
-
-int64_t fhelium::getRootOfMinusOne(int64_t prime) {
-  for (int64_t generator = 2;; ++generator)
-    if (int64_t root = powMod(generator, prime / 4, prime);
-        mulMod(root, root, prime) != 1)
-      return root;
-}

@@ -5,10 +5,11 @@
 using namespace mlir;
 using namespace fhelium;
 
-std::unique_ptr<Arithmetic> Arithmetic::create(KernelBuilder &builder,
-                                               bool wide) {
-  return builder.target.usesDoubles() ? createDoubleArithmetic(builder, wide)
-                                      : createIntegerArithmetic(builder, wide);
+std::unique_ptr<Arithmetic>
+Arithmetic::create(KernelBuilder &builder, bool wide, ParameterReader read) {
+  return builder.target.usesDoubles()
+             ? createDoubleArithmetic(builder, wide, read)
+             : createIntegerArithmetic(builder, wide, read);
 }
 
 static int64_t getBits(double value) { return llvm::bit_cast<int64_t>(value); }
@@ -20,17 +21,9 @@ int64_t fhelium::getConstantWord(Target target, int64_t residue,
   return getBits(residue > prime / 2 ? residue - prime : residue);
 }
 
-int64_t fhelium::getMultiplierWord(Target target, int64_t residue,
-                                   int64_t prime) {
-  if (target.usesDoubles())
-    return getConstantWord(target, residue, prime);
-  return (static_cast<__int128>(residue) << 52) / prime;
-}
-
-SmallVector<int64_t> fhelium::getPrimeWords(Target target, int64_t prime) {
-  if (target.usesDoubles())
-    return {getBits(prime), getBits(1. / prime), 0, 0};
-  int64_t radix = (int64_t(1) << 52) % prime;
-  return {prime, getMultiplierWord(target, 1, prime), radix,
-          getMultiplierWord(target, radix, prime)};
+SmallVector<int64_t> fhelium::getPrimeWords(int64_t prime) {
+  constexpr int64_t kRadix = int64_t(1) << 52;
+  int64_t radix = kRadix % prime, inverse = invertMod(radix, prime);
+  return {prime, radix, mulMod(radix, radix, prime), inverse,
+          int64_t(static_cast<__int128>(inverse) * kRadix / prime)};
 }

@@ -29,10 +29,14 @@ struct Multiplier {
   mlir::Value value, quotient;
 };
 
+/// Loads one of the prime's parameters, as a scalar.
+using ParameterReader = llvm::function_ref<mlir::Value(rns::Parameter)>;
+
 class Arithmetic {
 public:
-  /// Reads the prime's words at the builder's insertion point.
-  static std::unique_ptr<Arithmetic> create(KernelBuilder &builder, bool wide);
+  /// Reads the prime's parameters at the builder's insertion point.
+  static std::unique_ptr<Arithmetic> create(KernelBuilder &builder, bool wide,
+                                            ParameterReader read);
   virtual ~Arithmetic() = default;
 
   /// The largest bound that is exact.
@@ -40,9 +44,22 @@ public:
 
   virtual Residue decode(mlir::Value words, Form form) = 0;
   virtual mlir::Value encode(Residue x, Form form) = 0;
-  /// From broadcast results of `getConstantWord` and `getMultiplierWord`.
+  /// Tables that suit every target hold each number twice, first for doubles
+  /// and then for integers. This says which to read.
+  int64_t getPlane() const { return !builder.target.usesDoubles(); }
+  /// From broadcast results of `getConstantWord`.
   virtual Residue getConstant(mlir::Value words) = 0;
-  virtual Multiplier getMultiplier(mlir::Value words) = 0;
+  /// From an entry of a conversion table.
+  Residue loadEntry(mlir::Value entry) {
+    return getConstant(builder.broadcast(
+        builder.load(builder.getI64Type(),
+                     builder.advance(entry, builder.integer(getPlane())))));
+  }
+  /// From this target's plane of a prepared table, from residues in Montgomery
+  /// form, and from any non-zero residue.
+  virtual Multiplier fromPrepared(mlir::Value words) = 0;
+  virtual Multiplier fromMontgomery(mlir::Value words) = 0;
+  virtual Multiplier prepare(Residue x) = 0;
 
   virtual Residue reduce(Residue x) = 0;
   virtual Residue multiply(Residue x, Multiplier w) = 0;
@@ -93,9 +110,6 @@ protected:
   virtual void accumulateExactly(llvm::MutableArrayRef<mlir::Value> sum,
                                  mlir::Value x, mlir::Value y) = 0;
 
-  mlir::Value getPrimeWord(int64_t index) {
-    return builder.broadcast(builder.getWord(builder.integer(index)));
-  }
   /// Words of the form `Signed`, as integers in [0, 2^50).
   mlir::Value removeSign(mlir::Value words) {
     return mlir::arith::AndIOp::create(
@@ -108,8 +122,10 @@ protected:
   const double unit;
 };
 
-std::unique_ptr<Arithmetic> createDoubleArithmetic(KernelBuilder &, bool wide);
-std::unique_ptr<Arithmetic> createIntegerArithmetic(KernelBuilder &, bool wide);
+std::unique_ptr<Arithmetic> createDoubleArithmetic(KernelBuilder &, bool wide,
+                                                   ParameterReader);
+std::unique_ptr<Arithmetic> createIntegerArithmetic(KernelBuilder &, bool wide,
+                                                    ParameterReader);
 
 } // namespace fhelium
 

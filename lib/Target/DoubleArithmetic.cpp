@@ -18,13 +18,17 @@ static constexpr double kLoose = 16;
 static constexpr double kMagic = 0x1p52;
 
 namespace {
-class DoubleArithmetic : public Arithmetic {
+class DoubleArithmetic final : public Arithmetic {
 public:
-  DoubleArithmetic(KernelBuilder &builder, bool wide)
+  DoubleArithmetic(KernelBuilder &builder, bool wide, ParameterReader read)
       : Arithmetic(builder, wide),
         type(VectorType::get(builder.lanes, builder.getF64Type())),
-        prime(fromWords(getPrimeWord(0))), inverse(fromWords(getPrimeWord(1))),
-        step(wide ? 0x1p51 : 0x1p49) {}
+        prime(fromInteger(builder.broadcast(read(rns::Parameter::Prime)))),
+        inverse(arith::DivFOp::create(builder, splat(1), prime)),
+        step(wide ? 0x1p51 : 0x1p49),
+        radixInverse(prepare(
+            decode(builder.broadcast(read(rns::Parameter::RadixInverse)),
+                   Form::Canonical))) {}
 
   double getLimit() const override { return 0x1p53 / unit; }
 
@@ -68,8 +72,14 @@ public:
   Residue getConstant(Value words) override {
     return decode(words, Form::Reduced);
   }
-  Multiplier getMultiplier(Value words) override {
-    Value w = fromWords(words);
+  Multiplier fromPrepared(Value words) override {
+    return prepare(getConstant(words));
+  }
+  Multiplier fromMontgomery(Value words) override {
+    return prepare(multiply(decode(words, Form::Canonical), radixInverse));
+  }
+  Multiplier prepare(Residue x) override {
+    Value w = (x.bound > kReduced ? reduce(x) : x).value;
     return {w, times(w, inverse)};
   }
 
@@ -139,10 +149,12 @@ private:
   VectorType type;
   Value prime, inverse;
   double step;
+  Multiplier radixInverse; ///< 2^-52 modulo the prime.
 };
 } // namespace
 
 std::unique_ptr<Arithmetic>
-fhelium::createDoubleArithmetic(KernelBuilder &builder, bool wide) {
-  return std::make_unique<DoubleArithmetic>(builder, wide);
+fhelium::createDoubleArithmetic(KernelBuilder &builder, bool wide,
+                                ParameterReader read) {
+  return std::make_unique<DoubleArithmetic>(builder, wide, read);
 }

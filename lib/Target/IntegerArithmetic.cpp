@@ -16,12 +16,18 @@ static constexpr double kReduced = 2;
 static constexpr int64_t kMask = (int64_t(1) << 52) - 1;
 
 namespace {
-class IntegerArithmetic : public Arithmetic {
+class IntegerArithmetic final : public Arithmetic {
 public:
-  IntegerArithmetic(KernelBuilder &builder, bool wide)
-      : Arithmetic(builder, wide), isScalar(builder.lanes == 1),
-        prime(getPrimeWord(0)), minusPrime(minus(builder.splat(0), prime)),
-        oneQuotient(getPrimeWord(1)), radix{getPrimeWord(2), getPrimeWord(3)} {}
+  IntegerArithmetic(KernelBuilder &builder, bool wide, ParameterReader read)
+      : Arithmetic(builder, wide), isScalar(builder.lanes == 1) {
+    auto get = [&](rns::Parameter row) { return builder.broadcast(read(row)); };
+    prime = get(rns::Parameter::Prime);
+    minusPrime = minus(builder.splat(0), prime);
+    minusInverse = get(rns::Parameter::MinusInverse);
+    radix = {get(rns::Parameter::Radix),
+             getQuotient(get(rns::Parameter::RadixSquared))};
+    oneQuotient = getQuotient(radix.value);
+  }
 
   double getLimit() const override { return 0x1p52 / unit; }
   Value fromWords(Value words) override { return words; }
@@ -56,8 +62,14 @@ public:
   Residue getConstant(Value words) override { return {words, 1, true}; }
 
   /// Only the quotient is stored. It fixes w = floor(quotient * p / 2^52) + 1.
-  Multiplier getMultiplier(Value words) override {
+  Multiplier fromPrepared(Value words) override {
     return {addHigh(builder.splat(1), words, prime), words};
+  }
+  Multiplier fromMontgomery(Value words) override {
+    return fromPrepared(getQuotient(words));
+  }
+  Multiplier prepare(Residue x) override {
+    return fromMontgomery(encode(multiply(x, radix), Form::Canonical));
   }
 
   Residue reduce(Residue x) override {
@@ -111,6 +123,10 @@ private:
     return arith::AndIOp::create(builder, x, builder.splat(kMask));
   }
   Value clean(Residue x) { return x.clean ? x.value : mask(x.value); }
+  /// From w * 2^52 = quotient * p + montgomery, read modulo 2^52.
+  Value getQuotient(Value montgomery) {
+    return addLow(builder.splat(0), montgomery, minusInverse);
+  }
   Value getMultiple(int64_t factor) {
     return times(prime, builder.splat(factor));
   }
@@ -145,12 +161,13 @@ private:
   }
 
   bool isScalar;
-  Value prime, minusPrime, oneQuotient;
+  Value prime, minusPrime, minusInverse, oneQuotient;
   Multiplier radix; ///< 2^52 modulo the prime.
 };
 } // namespace
 
 std::unique_ptr<Arithmetic>
-fhelium::createIntegerArithmetic(KernelBuilder &builder, bool wide) {
-  return std::make_unique<IntegerArithmetic>(builder, wide);
+fhelium::createIntegerArithmetic(KernelBuilder &builder, bool wide,
+                                 ParameterReader read) {
+  return std::make_unique<IntegerArithmetic>(builder, wide, read);
 }

@@ -87,6 +87,33 @@ void KernelBuilder::storeWords(Value value, Value pointer, int64_t offset) {
                         /*alignment=*/8);
 }
 
+Value KernelBuilder::getAddress(Value pointer, Value positions, int64_t lane) {
+  return advance(
+      pointer, LLVM::ExtractElementOp::create(*this, positions, integer(lane)));
+}
+
+Value KernelBuilder::gather(Value pointer, Value positions) {
+  Value gathered = splat(0);
+  for (int64_t lane = 0; lane < lanes; ++lane)
+    gathered = LLVM::InsertElementOp::create(
+        *this, gathered,
+        load(getI64Type(), getAddress(pointer, positions, lane)),
+        integer(lane));
+  return gathered;
+}
+
+void KernelBuilder::scatter(Value value, Value pointer, Value positions) {
+  for (int64_t lane = 0; lane < lanes; ++lane)
+    storeWords(LLVM::ExtractElementOp::create(*this, value, integer(lane)),
+               getAddress(pointer, positions, lane), 0);
+}
+
+Value KernelBuilder::tabulate(function_ref<int64_t(int64_t)> valueOf) {
+  SmallVector<int64_t> values = llvm::map_to_vector(llvm::seq(lanes), valueOf);
+  return arith::ConstantOp::create(
+      *this, DenseElementsAttr::get(getWordsType(), ArrayRef(values)));
+}
+
 Value KernelBuilder::shuffle(Value a, Value b,
                              function_ref<int64_t(int64_t)> pick) {
   return vector::ShuffleOp::create(*this, a, b,

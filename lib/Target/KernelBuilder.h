@@ -35,6 +35,11 @@ public:
   mlir::Value loadWords(mlir::Value pointer, int64_t offset = 0);
   void prefetch(mlir::Value pointer);
   void storeWords(mlir::Value words, mlir::Value pointer, int64_t offset);
+  /// The same for the words at a vector of `positions`.
+  mlir::Value gather(mlir::Value pointer, mlir::Value positions);
+  void scatter(mlir::Value words, mlir::Value pointer, mlir::Value positions);
+  /// The constant vector whose lane i is `valueOf(i)`.
+  mlir::Value tabulate(llvm::function_ref<int64_t(int64_t)> valueOf);
 
   /// Lane i of the result is lane `pick(i)` of `a` followed by `b`.
   mlir::Value shuffle(mlir::Value a, mlir::Value b,
@@ -57,6 +62,9 @@ public:
   const int64_t lanes;
 
 private:
+  mlir::Value getAddress(mlir::Value pointer, mlir::Value positions,
+                         int64_t lane);
+
   mlir::Value limbs, words;
 };
 

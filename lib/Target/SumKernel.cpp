@@ -54,13 +54,16 @@ private:
 } // namespace
 
 static int64_t countLimbs(const SumKernel::Group &group) {
-  return 1 + (group.second ? group.results.size() : 0);
+  return 1 + (group.second ? group.results.size() : group.tabled);
 }
 
 SumGenerator::SumGenerator(const SumKernel &kernel, KernelBuilder &builder)
     : kernel(kernel), builder(builder),
-      arithmetic(Arithmetic::create(builder, kernel.wide)) {
-  int64_t limb = 0, word = kPrimeWords;
+      arithmetic(
+          Arithmetic::create(builder, kernel.wide, [&](rns::Parameter row) {
+            return builder.getWord(builder.integer(llvm::to_underlying(row)));
+          })) {
+  int64_t limb = 0, word = rns::kParameterRows;
   auto nextLimb = [&] { return builder.getLimb(builder.integer(limb++)); };
   auto nextWord = [&] { return builder.getWord(builder.integer(word++)); };
   degree = nextWord();
@@ -81,7 +84,7 @@ SumGenerator::SumGenerator(const SumKernel &kernel, KernelBuilder &builder)
     runs.push_back(run);
     run.firstLimb = builder.plus(run.firstLimb,
                                  builder.affine(run.count, countLimbs(group)));
-    if (!group.second)
+    if (!group.second && !group.tabled)
       run.firstWord = builder.plus(run.firstWord, run.count);
   }
 }
@@ -116,7 +119,9 @@ void SumGenerator::emitTerm(const SumKernel::Group &group, Run run, Value term,
     limbs.push_back(builder.getLimb(builder.plus(
         run.firstLimb, builder.affine(term, countLimbs(group), i))));
   Residue constant;
-  if (!group.second)
+  if (group.tabled)
+    constant = arithmetic->loadEntry(limbs[1]);
+  else if (!group.second)
     constant = arithmetic->getConstant(
         builder.broadcast(builder.getWord(builder.plus(run.firstWord, term))));
 
@@ -143,8 +148,10 @@ void SumGenerator::emitTile(Value position) {
           builder, builder.getI64Type(),
           builder.load(i32, builder.advance(table, at, i32)));
     };
-    place.permutedBlock = arith::AndIOp::create(
-        builder, lookUp(place.position), builder.integer(-builder.lanes));
+    // Whatever the table holds, the block lies within the limb.
+    place.permutedBlock =
+        arith::AndIOp::create(builder, lookUp(place.position),
+                              builder.affine(degree, 1, -builder.lanes));
     if (place.next)
       place.permutedNext = lookUp(arith::AndIOp::create(
           builder, place.next, builder.affine(degree, 1, -1)));
@@ -214,7 +221,7 @@ std::string SumKernel::getName() const {
   if (hasConstants)
     name += "_k";
   for (const Group &group : groups) {
-    name += "_mul";
+    name += group.tabled ? "_tab" : "_mul";
     for (unsigned result : group.results)
       name += '0' + result;
     spell(group.first);

@@ -1,5 +1,6 @@
 """Python's access to the C++ compiler: contexts, pipelines, diagnostics and attribute fields."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -17,11 +18,17 @@ __all__ = [
     "describe",
     "diagnosed",
     "entry_of",
+    "expand_pipeline",
     "fields",
+    "find",
+    "level_of",
     "library",
     "operations",
     "result_attributes",
     "run_pipeline",
+    "set_argument_attribute",
+    "set_result_attribute",
+    "spell_pass",
 ]
 
 
@@ -80,15 +87,46 @@ def collect_remarks(context: ir.Context) -> Iterator[list[str]]:
         yield remarks
 
 
-def run_pipeline(module: ir.Operation, name: str, **options: object) -> None:
-    """Runs a registered pipeline in place. Options that are None keep their defaults."""
+def spell_pass(name: str, **options: object) -> str:
+    """A pass or a pipeline, as `fhelium-opt` takes it. Options that are None keep their defaults."""
 
     def spell(value: object) -> str:
-        return ",".join(map(str, value)) if isinstance(value, tuple) else str(value).lower()
+        if isinstance(value, tuple | list):
+            return ",".join(map(spell, value))
+        text = str(value).lower() if isinstance(value, bool) else str(value)
+        if not re.fullmatch(r"[\w.+-]+", text):
+            raise FheliumError(f"{value!r} is not a valid option of {name}")
+        return text
 
     text = " ".join(f"{k.replace('_', '-')}={spell(v)}" for k, v in options.items() if v is not None)
+    return f"{name}{{{text}}}" if text else name
+
+
+def _parse_pipeline(text: str, context: ir.Context) -> PassManager:
+    try:
+        return PassManager.parse(f"builtin.module({text})", context)
+    except ValueError as error:
+        cause = str(error).partition("error: ")[2].partition("\n")[0] or "see `fhelium-opt --help`"
+        raise FheliumError(f"{text!r} is not a valid pipeline: {cause}") from None
+
+
+def expand_pipeline(text: str) -> list[str]:
+    """The single passes that a textual pipeline stands for, each with its options."""
+    flat = str(_parse_pipeline(text, create_context())).removeprefix("builtin.module(").removesuffix(")")
+    passes, depth = [""], 0
+    for character in flat:
+        depth += (character in "({") - (character in ")}")
+        if character == "," and not depth:
+            passes.append("")
+        else:
+            passes[-1] += character
+    return [" ".join(each.split()).replace("{ ", "{") for each in passes if each]
+
+
+def run_pipeline(module: ir.Operation, name: str, **options: object) -> None:
+    """Runs a pass or a pipeline in place."""
     with diagnosed():
-        PassManager.parse(f"builtin.module({name}{{{text}}})", module.context).run(module)
+        _parse_pipeline(spell_pass(name, **options), module.context).run(module)
 
 
 def clone(module: ir.Operation) -> ir.Operation:
@@ -98,6 +136,16 @@ def clone(module: ir.Operation) -> ir.Operation:
 def operations(parent: ir.Operation) -> list[ir.Operation]:
     """The ops in the body of a module or a function."""
     return [op.operation for op in parent.regions[0].blocks[0].operations]
+
+
+def find(root: ir.Operation, name: str) -> list[ir.Operation]:
+    """The ops within `root` that have this name, or a discardable attribute of this name."""
+    return [op.operation for op in library.find(root, name)]
+
+
+def level_of(module: ir.Operation) -> str:
+    """One of "tensor", "rotom", "fhe", "rns" or "plan"."""
+    return library.level(entry_of(module))
 
 
 def entry_of(module: ir.Operation) -> ir.Operation:
@@ -130,12 +178,39 @@ def result_attributes(function: ir.Operation, index: int) -> dict[str, ir.Attrib
     return _attributes_at(function, "res_attrs", index)
 
 
+def _set_attribute_at(
+    function: ir.Operation, kind: str, count: int, index: int, **entry: ir.Attribute
+) -> None:
+    with function.context:
+        entries = (
+            list(function.attributes[kind]) if kind in function.attributes else [ir.DictAttr.get()] * count
+        )
+        entries[index] = ir.DictAttr.get(_attributes_at(function, kind, index) | entry)
+        function.attributes[kind] = ir.ArrayAttr.get(entries)
+
+
+def set_argument_attribute(function: ir.Operation, index: int, name: str, value: ir.Attribute) -> None:
+    count = len(function.attributes["function_type"].value.inputs)
+    _set_attribute_at(function, "arg_attrs", count, index, **{name: value})
+
+
+def set_result_attribute(function: ir.Operation, index: int, name: str, value: ir.Attribute) -> None:
+    count = len(function.attributes["function_type"].value.results)
+    _set_attribute_at(function, "res_attrs", count, index, **{name: value})
+
+
 def fields(subject: ir.Attribute | ir.Type) -> dict[str, Any]:
     """The parameters of one of our attributes or types. Any other has none."""
     found = (
         library.type_fields(subject) if isinstance(subject, ir.Type) else library.attribute_fields(subject)
     )
-    return {
-        field.name: tuple(field.attr) if isinstance(field.attr, ir.DenseI64ArrayAttr) else field.attr.value
-        for field in found or ()
-    }
+    return {field.name: _to_python(field.attr) for field in found or ()}
+
+
+def _to_python(attribute: ir.Attribute) -> Any:
+    if isinstance(attribute, ir.ArrayAttr):
+        return tuple(map(_to_python, attribute))
+    is_plain = isinstance(
+        attribute, ir.BoolAttr | ir.IntegerAttr | ir.FloatAttr | ir.StringAttr | ir.TypeAttr
+    )
+    return attribute.value if is_plain else attribute

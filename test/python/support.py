@@ -13,6 +13,12 @@ def as_tuple(results):
     return tuple(results) if isinstance(results, tuple | list) else (results,)
 
 
+def bound_weights(compilation):
+    """The bindings that are not tables."""
+    described = compilation.program.material_descriptions
+    return {symbol: t for symbol, t in compilation.material_bindings.items() if symbol not in described}
+
+
 class Square(torch.nn.Module):
     def forward(self, x):
         return x * x

@@ -15,6 +15,10 @@ from fhelium.ckks import encoding, sampling
 from fhelium.ckks.client import rounding_step
 
 
+def draw(distribution, words):
+    return fhelium.Sampler().draw(distribution, np.empty((1, words), np.int64))
+
+
 @pytest.fixture(scope="module")
 def square():
     return Deployment(fhelium.build(lambda x: x * x, torch.linspace(-3, 3, 8)))
@@ -108,7 +112,7 @@ def test_secret_key_stays_in_the_client(square):
 
 
 def test_distributions():
-    ternary, errors = sampling.draw_ternary(1 << 16), sampling.draw_errors(1, 1 << 16)
+    ternary, errors = draw("ternary", 1 << 16), draw("error", 1 << 16)
     assert np.abs(np.bincount(ternary[0] + 1) / (1 << 16) - 1 / 3).max() < 0.015
     assert abs(errors.mean()) < 0.1
     assert 3.17 < errors.std() < 3.31
@@ -118,10 +122,10 @@ def test_distributions():
 def test_a_fork_draws_its_own_randomness():
     read, write = os.pipe()
     if not (child := os.fork()):
-        os.write(write, sampling.draw_ternary(64).tobytes())
+        os.write(write, draw("ternary", 64).tobytes())
         os._exit(0)
     os.waitpid(child, 0)
-    assert os.read(read, 512) != sampling.draw_ternary(64).tobytes()
+    assert os.read(read, 512) != draw("ternary", 64).tobytes()
 
 
 @pytest.mark.parametrize("n", [1, 2, 8, 64])

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
-from support import Deployment, Square, assert_within, uniform
+from support import Deployment, Square, assert_within, bound_weights, uniform
 from torch import nn
 
 import fhelium
@@ -23,7 +23,7 @@ def rolled():
 
 
 def test_bindings_are_the_models_own_tensors(model):
-    bindings = fhelium.build(model, uniform(16)).material_bindings
+    bindings = bound_weights(fhelium.build(model, uniform(16)))
     assert bindings.keys() == model.state_dict().keys()
     assert all(bindings[name] is weight for name, weight in model.named_parameters())
 
@@ -94,7 +94,7 @@ def test_gains_reach_the_passes():
     matrix = uniform(6, 30)
     (gain,) = re.findall(
         r"gain<rows = (.*), spectral = (.*?)>",
-        str(fhelium.build(lambda x: matrix @ x, uniform(30)).program.rotom),
+        str(fhelium.build(lambda x: matrix @ x, uniform(30)).program.at("rotom")),
     )
     assert float(gain[0]) == pytest.approx(matrix.abs().sum(1).max())
     assert 1 <= float(gain[1]) / torch.linalg.matrix_norm(matrix, 2) < 1.11
@@ -116,7 +116,7 @@ def test_with_keys_serves_another_client(rolled):
     executable = rolled.executable.with_keys(other.evaluation_keys())
     assert_within(other.decrypt(executable(other.encrypt(x))), x.roll(-1) * x.roll(-2))
     assert_within(rolled(x), x.roll(-1) * x.roll(-2))
-    assert not rolled.compilation.material_bindings
+    assert rolled.keys.keys().isdisjoint(rolled.compilation.material_bindings)
 
 
 def test_keys_without_names(rolled):
@@ -131,7 +131,7 @@ def test_wrong_keys_name_the_symbol(rolled):
         "rotates by 2 at level 1, not one that rotates by 1": rolled.keys["key.rotate.1"],
         "belongs to client": fhelium.Client(rolled.compilation.signature).evaluation_keys()["key.rotate.2"],
         "other parameters": foreign.evaluation_keys()["key.rotate.2"],
-        "not a Tensor": torch.zeros(3),
+        "rows of a key": torch.zeros(3),
     }
     for message, key in wrong.items():
         with pytest.raises(FheliumError, match=rf"@key\.rotate\.2 .*{message}"):

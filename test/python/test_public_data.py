@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from support import Deployment, assert_within, check, uniform
+from support import Deployment, assert_within, bound_weights, check, uniform
 from torch import nn
 
 import fhelium
@@ -23,7 +23,7 @@ from fhelium import FheliumError, Public
 def test_parameters_are_bound_themselves(wrap, prefix):
     net, x = nn.Sequential(nn.Linear(4, 3)).double(), uniform(4)
     run = Deployment(fhelium.build(wrap(net), x))
-    bindings = run.compilation.material_bindings
+    bindings = bound_weights(run.compilation)
     assert bindings.keys() == {f"{prefix}0.weight", f"{prefix}0.bias"}
     assert all(bindings[prefix + name] is weight for name, weight in net.named_parameters())
     nn.utils.vector_to_parameters(-nn.utils.parameters_to_vector(net.parameters()), net.parameters())
@@ -48,7 +48,7 @@ def test_names_of_captured_tensors():
             return x * self.gain + self.terms[0] - self.terms[1]["last"] + main
 
     main = uniform(4)
-    assert check(Model(), uniform(4)).material_bindings.keys() == {
+    assert bound_weights(check(Model(), uniform(4))).keys() == {
         "gain",
         "terms.0",
         "terms.1.last",

@@ -63,7 +63,9 @@ def test_large_leftovers_do_not_spoil_a_result():
     x = 1000 * torch.tensor([1.0] * 32 + [-1.0] * 32, dtype=torch.float64) + uniform(8, 64)
     pinned = fhelium.Secret(x, layout="#rotom.layout<n = 512, dims = [[0:8], [1:64]]>")
     gaps, weight = "#rotom.layout<n = 512, dims = [[0:8], [G:64]]>", uniform(3, 8)
-    assert "leftovers" in str(check(lambda x: weight @ fhelium.pin(x.sum(1), gaps) ** 2, pinned).program)
+    assert "leftovers" in str(
+        check(lambda x: weight @ fhelium.pin(x.sum(1), gaps) ** 2, pinned).program.at("fhe")
+    )
 
 
 def test_remarks_name_the_module_and_add_up():

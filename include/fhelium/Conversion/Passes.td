@@ -18,6 +18,29 @@ def ConvertLinalgToRotom : Pass<"convert-linalg-to-rotom", "::mlir::ModuleOp"> {
   ];
 }
 
+def SelectSlots : Pass<"fhelium-select-slots", "::mlir::ModuleOp"> {
+  let summary = "Choose the layouts and the ring together";
+  let description = [{
+    Runs `--rotom-assign-layouts`. Unless an option or a pin gives the slots, it
+    does so for each ring in turn, tries the rest of the way to parameters, and
+    keeps the fastest. The other options are those of `--fhe-select-parameters`.
+  }];
+  let options = [
+    Option<"slots", "slots", "int64_t", "0", "Slots per ciphertext; 0 to choose">,
+    Option<"remarks", "remarks", "bool", "false",
+           "Say what each op costs, and why each layout won">,
+    Option<"tolerance", "tolerance", "double", "1e-3", "Largest relative error">,
+    Option<"logDegree", "log-n", "int64_t", "0", "log2 of the ring degree">,
+    ListOption<"qBits", "q-bits", "int64_t", "Bits of each level of a fixed chain">,
+    ListOption<"pBits", "p-bits", "int64_t", "Bits of fixed special primes">,
+    Option<"insecure", "insecure", "bool", "false", "Ignore the security table">
+  ];
+  let dependentDialects = [
+    "::fhelium::fhe::FHEDialect", "::fhelium::rotom::RotomDialect",
+    "::mlir::arith::ArithDialect"
+  ];
+}
+
 def ConvertRotomToFHE : Pass<"convert-rotom-to-fhe", "::mlir::ModuleOp"> {
   let summary = "Lower packed tensors to ciphertexts";
   let description = [{
@@ -33,10 +56,58 @@ def ConvertFHEToRNS : Pass<"convert-fhe-to-rns", "::mlir::ModuleOp"> {
   let description = [{
     Key switching is hybrid. Rotations of one value share its decomposition,
     results stay over the special primes until something needs them lowered, and
-    that division merges with a rescale. Each key is declared at the highest level
-    that uses it. Public computation moves to the private function `@prepare`.
+    that division merges with a rescale. An op hands its NTT schedule and tables
+    down to the transforms that it contains; a division that waited takes those of
+    the op that performs it, if that has any. Public computation moves to the
+    private function `@prepare`.
   }];
+  let options = [
+    Option<"stochasticRounding", "stochastic-rounding", "bool", "false",
+           "Encode public data with stochastic rounding, afresh on every call">
+  ];
   let dependentDialects = ["::fhelium::rns::RNSDialect"];
+}
+
+def PrepareOperationOperands
+    : Pass<"prepare-operation-operands", "::mlir::ModuleOp"> {
+  let summary = "Give each op the materials and handles that it lacks";
+  let description = [{
+    Operands that are there stay, as do all symbols and assignments. Equal needs
+    share one described material.
+
+    | Op | Operands |
+    |---|---|
+    | A whole key switch | Each key, at the highest level that uses it, and as for a transform |
+    | `fhe.rescale`, `rns.ntt`, `rns.intt` | The RNS parameters, and the tables of its schedule |
+    | `rns.convert` | Its ModUp or ModDown table |
+    | `rns.permute` | Its permutation |
+    | `fhe.encode` | The codec tables and, if it is stochastic, the rounding state |
+    | An op with `material.implementation` | Its `material.needs`. It becomes a `material.invoke` |
+
+    An op defers, wholly or in part, while the parameters, its schedule or its
+    `material.needs` are unknown. A later run completes it.
+  }];
+  let options = [
+    Option<"remarks", "remarks", "bool", "false", "Say why each op defers">
+  ];
+  let dependentDialects = ["::fhelium::fhe::FHEDialect", "::fhelium::rns::RNSDialect"];
+}
+
+def SelectNttImplementations
+    : Pass<"select-ntt-implementations", "::mlir::ModuleOp"> {
+  let summary = "Choose each missing NTT schedule, and declare its tables";
+  let description = [{
+    The choice is the fastest for the ring, by `rns.profile` or the built-in
+    profile, among the schedules that meet the op's own `rns.schedule` (or else the
+    options) and that read the tables which the op already has. If none does, the
+    pass fails: it never replaces a table.
+  }];
+  let options = [
+    Option<"family", "family", "std::string", "",
+           "prepared, compact, radix or indexed; by default any">,
+    Option<"width", "width", "int64_t", "0", "The group width or radix; 0 for any">
+  ];
+  let dependentDialects = ["::fhelium::fhe::FHEDialect", "::fhelium::rns::RNSDialect"];
 }
 
 #endif // FHELIUM_CONVERSION_PASSES_TD

@@ -22,10 +22,13 @@ public:
   static std::unique_ptr<Plan> load(mlir::ModuleOp module,
                                     llvm::StringRef cacheFolder);
 
-  /// `buffers` are the entry's arguments, and then its `material.ref`s in
-  /// order. Several threads may call this at once. It fails only for lack of
-  /// memory.
-  mlir::LogicalResult run(llvm::ArrayRef<Buffer> buffers, int threads);
+  /// `buffers` are the entry's arguments, and then the results of its
+  /// `material.ref`s, `rns.staging`s and host ops, in order. `runHost` takes
+  /// the number of a host op, on the caller's thread. Several threads may call
+  /// this at once. It fails if `runHost` does, or for lack of memory.
+  mlir::LogicalResult
+  run(llvm::ArrayRef<Buffer> buffers, int threads,
+      llvm::function_ref<mlir::LogicalResult(size_t)> runHost);
 
 private:
   struct Operand {
@@ -42,13 +45,17 @@ private:
   };
 
   Workspace acquire(int threads);
+  void runLaunches(llvm::ArrayRef<size_t> bounds, char *memory,
+                   llvm::ArrayRef<Buffer> external, int threads) const;
   void runTask(size_t task, llvm::ArrayRef<Buffer> buffers) const;
 
   std::vector<Operand> operands;
   std::vector<int64_t> words;
   std::vector<Call> calls;
-  /// Where each task's calls, and each launch's tasks, begin and end.
-  std::vector<size_t> taskBounds{0}, launchBounds{0};
+  /// Where each task's calls begin and end.
+  std::vector<size_t> taskBounds{0};
+  /// The same for each launch's tasks, in runs that host ops separate.
+  std::vector<std::vector<size_t>> launchBounds{{0}};
   int64_t arenaRows = 0, scratchRows = 0, rowBytes = 0;
 
   std::mutex mutex;

@@ -38,9 +38,6 @@ inline int64_t invertMod(int64_t a, int64_t prime) {
 }
 int64_t productMod(llvm::ArrayRef<int64_t> factors, int64_t modulus);
 
-/// psi^(N / 2), for the root psi of every NTT modulo `prime`.
-int64_t getRootOfMinusOne(int64_t prime);
-
 /// The integer nearest to the finite `value`, modulo `modulus`.
 int64_t roundMod(double value, int64_t modulus);
 

@@ -1,8 +1,8 @@
 //===- Kernels.h - The kernels that a launch plan calls ---------*- C++ -*-===//
 //
-// There are two families: NTTs, and sums of products. Each kernel works on
+// There are two kinds: NTTs, and sums of products. Each kernel works on
 // limbs of one prime and is `void kernel(int64_t **limbs, int64_t *words)`.
-// Primes, constants and term counts arrive in `words`, so a few dozen kernels
+// Primes, constants and term counts arrive as data, so a few dozen kernels
 // serve a whole program.
 //
 //===----------------------------------------------------------------------===//
@@ -10,6 +10,7 @@
 #ifndef FHELIUM_TARGET_KERNELS_H
 #define FHELIUM_TARGET_KERNELS_H
 
+#include "fhelium/Dialect/RNS/IR/Tables.h"
 #include "fhelium/Target/Target.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
@@ -31,31 +32,32 @@ enum class Form {
 inline size_t getMaxProducts(bool wide) { return wide ? 7 : 16; }
 constexpr size_t kMaxAddends = 6;
 
-/// The words that describe `prime`. Every call's words begin with these.
-llvm::SmallVector<int64_t> getPrimeWords(Target target, int64_t prime);
-constexpr int64_t kPrimeWords = 4;
-/// `residue` as a word that a kernel adds, or uses in a sum of products.
+/// The column of `#rns.parameters` for `prime`.
+llvm::SmallVector<int64_t> getPrimeWords(int64_t prime);
+/// `residue` as a word that a kernel adds or multiplies by.
 int64_t getConstantWord(Target target, int64_t residue, int64_t prime);
-/// The non-zero `residue` as a word that a kernel uses like a twiddle.
-int64_t getMultiplierWord(Target target, int64_t residue, int64_t prime);
 
 /// A negacyclic NTT, from natural to bit-reversed order, or its inverse.
 ///
-/// Limbs: result, twiddles, input. The result may be the input. After the
-/// prime's words, an inverse takes a multiplier, the same times twiddle 1, and
-/// a constant to add.
+/// Limbs: the result; each row of the parameters; the family's tables, with one
+/// row of indices for each stage; then each input, followed by its entry of a
+/// conversion table if `tabled`. The result may be the input.
 ///
-/// A forward one may begin with a short base conversion, which so never goes
-/// through memory. It then has that many lifted inputs, and after the prime's
-/// words a multiplier for each, and a constant.
+/// Words: the prime's column of the parameters, a factor and a constant. An
+/// inverse transform ends by multiplying by the factor and the entry, and
+/// adding the constant. A tabled forward one begins with a short base
+/// conversion, which so never goes through memory: the constant plus each input
+/// times its entry.
 struct NttKernel {
   std::string getName() const;
   void generate(mlir::ModuleOp module, Target target) const;
 
-  int64_t logDegree;
+  rns::NttFamily family;
+  int64_t width, logDegree;
   bool inverse, wide;
   Form input, result;
-  int64_t conversionTerms = 0;
+  bool tabled;
+  int64_t inputs;
   static constexpr size_t kMaxConversionTerms = 2;
 };
 
@@ -64,11 +66,12 @@ struct NttKernel {
 ///
 /// Limbs: the results; a permutation table, if any access is permuted; the
 /// addends; then for each term of each group, its first factor and its second
-/// factor for each of its results. A result may be any unpermuted input.
+/// factor for each of its results, or its entry of a conversion table. A result
+/// may be any unpermuted input.
 ///
-/// Words, after the prime's: the degree; log2 of the repeat of periodic limbs;
-/// a constant for each result; the number of terms in each group; and the
-/// second factors of the groups that have constants for those.
+/// Words: those of `getPrimeWords`; the degree; log2 of the repeat of periodic
+/// limbs; a constant for each result; the number of terms in each group; and
+/// the second factors of the groups that have constants for those.
 struct SumKernel {
   struct Access {
     Form form;
@@ -84,6 +87,7 @@ struct SumKernel {
     Access first;
     std::optional<Access> second; ///< A constant if absent.
     llvm::SmallVector<unsigned, 2> results;
+    bool tabled = false; ///< The constant is a table's entry.
   };
 
   std::string getName() const;

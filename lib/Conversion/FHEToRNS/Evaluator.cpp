@@ -1,6 +1,7 @@
 //===- Evaluator.cpp - CKKS as polynomial arithmetic ----------------------===//
 
 #include "Evaluator.h"
+#include "../Operands/OperandBuilder.h"
 #include "fhelium/Support/Modular.h"
 
 using namespace mlir;
@@ -30,6 +31,13 @@ int64_t Evaluator::getLevel(Value poly) const {
   while ((limbs -= chain.levels[level]) > 0)
     ++level;
   return level;
+}
+
+Value Evaluator::import(Value reference) {
+  Value &copy = imported[reference];
+  if (!copy)
+    copy = builder.clone(*reference.getDefiningOp())->getResult(0);
+  return copy;
 }
 
 Value Evaluator::load(Value rows, int64_t row, PolyType type) {
@@ -133,22 +141,40 @@ Parts Evaluator::multiply(ArrayRef<Parts> lhs, ArrayRef<Parts> rhs) {
 // Changes of modulus
 //===----------------------------------------------------------------------===//
 
-Value Evaluator::toCoefficients(Value poly, ArrayRef<int64_t> primes) {
-  poly = select(poly, primes);
-  return InverseNttOp::create(
-      builder, getPolyType(poly).withDomain(Domain::Coefficients), poly,
-      Value());
+template <typename Op>
+Value Evaluator::transform(Value poly, Domain to, StringRef direction) {
+  SmallVector<Attribute> names;
+  SmallVector<Value> tables;
+  for (auto [name, value] :
+       llvm::zip_equal(source.getMaterialNames(), source.getMaterials())) {
+    StringRef spelled = cast<StringAttr>(name);
+    if (spelled == "parameters" || spelled.starts_with(direction)) {
+      names.push_back(name);
+      tables.push_back(import(value));
+    }
+  }
+  auto op = Op::create(builder, getPolyType(poly).withDomain(to), poly, tables,
+                       names.empty() ? nullptr : builder.getArrayAttr(names));
+  if (Attribute schedule = source->getDiscardableAttr(kScheduleName))
+    op->setDiscardableAttr(kScheduleName, schedule);
+  return op;
 }
 
-Value Evaluator::convert(Value coefficients, ArrayRef<int64_t> primes) {
+Value Evaluator::toCoefficients(Value poly, ArrayRef<int64_t> primes) {
+  return transform<InverseNttOp>(select(poly, primes), Domain::Coefficients,
+                                 "inverse_");
+}
+
+Value Evaluator::convert(Value coefficients, ArrayRef<int64_t> primes,
+                         ArrayRef<int64_t> factors) {
   return ConvertOp::create(
-      builder, getPolyType(coefficients).withPrimes(primes), coefficients);
+      builder, getPolyType(coefficients).withPrimes(primes), coefficients,
+      factors.empty() ? nullptr : builder.getDenseI64ArrayAttr(factors),
+      ValueRange(), /*names=*/nullptr);
 }
 
 Value Evaluator::toEvaluations(Value coefficients) {
-  return NttOp::create(
-      builder, getPolyType(coefficients).withDomain(Domain::Evaluations),
-      coefficients, Value());
+  return transform<NttOp>(coefficients, Domain::Evaluations, "forward_");
 }
 
 /// Divides by the last primes of Q, `group`, and by P if `poly` is over QP.
@@ -162,16 +188,14 @@ Value Evaluator::divide(Value poly, ArrayRef<int64_t> group) {
   ArrayRef<int64_t> kept = getPrimes(poly).drop_back(count);
   ArrayRef<int64_t> dropped = getPrimes(poly).take_back(count);
 
+  SmallVector<int64_t> factors;
+  for (int64_t prime : dropped)
+    factors.push_back(
+        llvm::is_contained(group, prime) ? productMod(special, prime) : 1);
+  for (int64_t prime : kept)
+    factors.push_back(invertMod(productMod(dropped, prime), prime));
   Value remainder =
-      withResidues<ScaleOp>(toCoefficients(poly, dropped), [&](int64_t prime) {
-        return llvm::is_contained(group, prime) ? productMod(special, prime)
-                                                : 1;
-      });
-  remainder =
-      withResidues<ScaleOp>(convert(remainder, kept), [&](int64_t prime) {
-        return invertMod(productMod(dropped, prime), prime);
-      });
-  remainder = toEvaluations(remainder);
+      toEvaluations(convert(toCoefficients(poly, dropped), kept, factors));
   Value scaled = withResidues<ScaleOp>(select(poly, kept), [&](int64_t prime) {
     return invertMod(productMod(group, prime), prime);
   });
@@ -221,19 +245,23 @@ SmallVector<Value> Evaluator::decompose(Value poly) {
   return digits;
 }
 
-Parts Evaluator::multiplyByKey(ArrayRef<Value> digits,
-                               std::optional<int64_t> step) {
-  Type type = digits.front().getType();
+Parts Evaluator::multiplyByKey(ArrayRef<Value> digits, int64_t step) {
+  Value key = import(source.getMaterial(getKeyName(step)));
+  // The key may serve a higher level, and then has more limbs.
+  int64_t level = getLevel(digits.front());
+  while (chain.countKeyRows(level) <
+         cast<ShapedType>(key.getType()).getDimSize(0))
+    ++level;
+  PolyType stored = getType(level, /*extended=*/true);
   Parts result;
-  for (int64_t part = 0; part < 2; ++part) {
-    SmallVector<Value> key;
-    for (int64_t digit = 0, e = digits.size(); digit < e; ++digit) {
-      auto placeholder = SelectOp::create(builder, type, ValueRange());
-      keyUses[step].push_back(
-          {placeholder, getLevel(placeholder), digit, part});
-      key.push_back(placeholder);
-    }
-    result.push_back(DotOp::create(builder, type, digits, key));
+  for (size_t part = 0; part < 2; ++part) {
+    SmallVector<Value> rows;
+    for (size_t digit = 0; digit < digits.size(); ++digit)
+      rows.push_back(select(
+          load(key, (digit * 2 + part) * stored.getPrimes().size(), stored),
+          getPrimes(digits.front())));
+    result.push_back(
+        DotOp::create(builder, digits.front().getType(), digits, rows));
   }
   return result;
 }
@@ -243,7 +271,8 @@ Parts Evaluator::rotate(const Parts &input, int64_t step) {
     return input;
   uint64_t galois = powMod(5, step, 2 * chain.getDegree());
   auto permute = [&](Value poly) -> Value {
-    return PermuteOp::create(builder, poly.getType(), poly, galois, Value());
+    return PermuteOp::create(builder, poly.getType(), poly, galois,
+                             ValueRange(), /*names=*/nullptr);
   };
   Parts result =
       multiplyByKey(llvm::map_to_vector(decompose(input[1]), permute), step);
@@ -252,32 +281,6 @@ Parts Evaluator::rotate(const Parts &input, int64_t step) {
 }
 
 Parts Evaluator::relinearize(const Parts &input) {
-  return add(multiplyByKey(decompose(input[2]), std::nullopt),
+  return add(multiplyByKey(decompose(input[2]), /*step=*/0),
              {input[0], input[1]});
-}
-
-void Evaluator::declareKeys(SymbolTable &symbols, func::FuncOp entry) {
-  for (auto &[step, uses] : keyUses) {
-    int64_t level = 0;
-    for (const KeyUse &use : uses)
-      level = std::max(level, use.level);
-    PolyType type = getType(level, /*extended=*/true);
-    int64_t limbs = type.getPrimes().size();
-    auto declaration = material::declare(
-        symbols, entry,
-        step ? "key.rotate." + std::to_string(*step) : "key.relinearize",
-        RankedTensorType::get(
-            {int64_t(chain.getDigits(level).size()) * 2 * limbs,
-             chain.getDegree()},
-            builder.getI64Type()),
-        fhe::KeyAttr::get(builder.getContext(), step, level));
-    builder.setInsertionPointToStart(&entry.front());
-    Value key = material::reference(builder, entry.getLoc(), declaration);
-    for (KeyUse &use : uses) {
-      builder.setInsertionPoint(use.placeholder);
-      builder.setLoc(use.placeholder.getLoc());
-      use.placeholder.getInputsMutable().assign(
-          load(key, (use.digit * 2 + use.part) * limbs, type));
-    }
-  }
 }

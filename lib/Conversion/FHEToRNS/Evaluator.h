@@ -14,7 +14,6 @@
 
 #include "fhelium/Dialect/FHE/IR/FHE.h"
 #include "fhelium/Dialect/RNS/IR/RNS.h"
-#include <map>
 
 namespace fhelium {
 
@@ -50,16 +49,12 @@ public:
   /// Brings every part down to Q.
   Parts lower(Parts input);
 
-  /// Declares each key that was used, at the highest level that used it.
-  void declareKeys(mlir::SymbolTable &symbols, mlir::func::FuncOp entry);
+  /// The op whose keys, NTT schedule and tables the next ops take.
+  material::MaterialUser source;
+  /// A reference of the source program, in the function that is being written.
+  mlir::Value import(mlir::Value reference);
 
 private:
-  /// A key's limbs, whose rows are known only once its level is.
-  struct KeyUse {
-    rns::SelectOp placeholder;
-    int64_t level, digit, part;
-  };
-
   bool isExtended(mlir::Value poly) const;
   int64_t getLevel(mlir::Value poly) const;
   mlir::Value select(mlir::ValueRange polys, llvm::ArrayRef<int64_t> primes);
@@ -68,18 +63,21 @@ private:
   mlir::Value withResidues(mlir::Value poly,
                            llvm::function_ref<int64_t(int64_t)> residueOf);
   mlir::Value toCoefficients(mlir::Value poly, llvm::ArrayRef<int64_t> primes);
-  mlir::Value convert(mlir::Value coefficients, llvm::ArrayRef<int64_t> primes);
+  mlir::Value convert(mlir::Value coefficients, llvm::ArrayRef<int64_t> primes,
+                      llvm::ArrayRef<int64_t> factors = {});
+  template <typename Op>
+  mlir::Value transform(mlir::Value poly, rns::Domain to,
+                        llvm::StringRef direction);
   mlir::Value toEvaluations(mlir::Value coefficients);
   mlir::Value divide(mlir::Value poly, llvm::ArrayRef<int64_t> group);
   llvm::SmallVector<mlir::Value> decompose(mlir::Value poly);
-  Parts multiplyByKey(llvm::ArrayRef<mlir::Value> digits,
-                      std::optional<int64_t> step);
+  Parts multiplyByKey(llvm::ArrayRef<mlir::Value> digits, int64_t step);
 
   mlir::ImplicitLocOpBuilder &builder;
   const fhe::Chain &chain;
   llvm::DenseMap<mlir::Value, mlir::Value> lowered;
   llvm::DenseMap<mlir::Value, llvm::SmallVector<mlir::Value>> decomposed;
-  std::map<std::optional<int64_t>, llvm::SmallVector<KeyUse>> keyUses;
+  llvm::DenseMap<mlir::Value, mlir::Value> imported;
 };
 
 } // namespace fhelium

@@ -1,10 +1,12 @@
 //===- FHEToRNS.cpp - Lower CKKS operations to polynomial arithmetic ------===//
 
+#include "../Operands/OperandBuilder.h"
 #include "Evaluator.h"
 #include "fhelium/Conversion/Passes.h"
 #include "fhelium/Dialect/FHE/Analysis/Cost.h"
 #include "fhelium/Support/Entry.h"
 #include "fhelium/Support/Modular.h"
+#include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace fhelium {
@@ -29,8 +31,8 @@ struct Plaintexts {
 /// its public ops left, becomes the function that prepares materials.
 class Lowering {
 public:
-  Lowering(func::FuncOp entry, ParametersAttr parameters)
-      : entry(entry), chain(parameters.getChain()),
+  Lowering(func::FuncOp entry, ParametersAttr parameters, bool isStochastic)
+      : entry(entry), isStochastic(isStochastic), chain(parameters.getChain()),
         symbols(entry->getParentOp()),
         builder(entry.getLoc(), entry.getContext()), evaluator(builder, chain) {
   }
@@ -40,8 +42,12 @@ public:
 private:
   RankedTensorType getRowsType(CiphertextType type);
   Plaintexts encode(Operation *user, double scale, bool extended);
+  Value define(Operation *user, Value value);
   Value load(Plaintexts plaintexts, int64_t row);
+  Ciphertexts unstack(Value rows, CiphertextType type);
+  Value stack(Value value);
   Ciphertexts lower(Operation *op);
+  Ciphertexts lowerInvoke(material::InvokeOp op);
   Ciphertexts lowerTransform(LinearTransformOp op, const Ciphertexts &input);
   Ciphertexts lowerDot(DotOp op);
   /// Ops that need the same rotation of one value share it.
@@ -50,12 +56,15 @@ private:
   void outlinePublicOps(Block &old);
 
   func::FuncOp entry;
+  bool isStochastic;
   Chain chain;
   SymbolTable symbols;
   ImplicitLocOpBuilder builder;
   Evaluator evaluator;
   DenseMap<Value, Ciphertexts> lowered;
   DenseMap<std::tuple<Value, int64_t, int64_t>, Parts> rotated;
+  /// The whole op that a value's pending division by P belongs to.
+  DenseMap<Value, material::MaterialUser> sources;
   int64_t plaintextCount = 0;
 };
 } // namespace
@@ -84,15 +93,56 @@ Plaintexts Lowering::encode(Operation *user, double scale, bool extended) {
   auto rowsType = RankedTensorType::get(
       {shape[0] * int64_t(type.getPrimes().size()), words},
       builder.getI64Type());
-  auto declaration = material::declare(
-      symbols, entry, "plaintext." + Twine(plaintextCount++), rowsType);
-
   ImplicitLocOpBuilder prepare(user->getLoc(), user);
-  material::DefineOp::create(prepare, declaration.getSymName(),
-                             EncodeOp::create(prepare, rowsType, plain,
-                                              APFloat(scale),
-                                              type.getPrimes()));
-  return {material::reference(builder, user->getLoc(), declaration), type};
+  return {
+      define(user, EncodeOp::create(prepare, rowsType, plain, APFloat(scale),
+                                    type.getPrimes(), isStochastic,
+                                    ValueRange(), /*names=*/nullptr)),
+      type};
+}
+
+/// Hands a value of the public computation to the entry, as a material.
+Value Lowering::define(Operation *user, Value value) {
+  auto declaration = material::declare(
+      symbols, entry, "plaintext." + Twine(plaintextCount++), value.getType());
+  ImplicitLocOpBuilder prepare(user->getLoc(), user);
+  material::DefineOp::create(prepare, declaration.getSymName(), value);
+  return material::reference(builder, user->getLoc(), declaration);
+}
+
+Ciphertexts Lowering::unstack(Value rows, CiphertextType type) {
+  Plaintexts polys{rows, evaluator.getType(*type.getLevel(), false)};
+  Ciphertexts result(type.getCount());
+  int64_t row = 0;
+  for (Parts &parts : result)
+    for (int64_t part = 0; part < type.getParts(); ++part)
+      parts.push_back(load(polys, row++));
+  return result;
+}
+
+Value Lowering::stack(Value value) {
+  evaluator.source = sources.lookup(value);
+  SmallVector<Value> polys;
+  for (const Parts &parts : lowered.at(value))
+    polys.append(evaluator.lower(parts));
+  return rns::StackOp::create(builder, getRowsType(getCiphertextType(value)),
+                              polys);
+}
+
+Ciphertexts Lowering::lowerInvoke(material::InvokeOp op) {
+  CiphertextType type = getCiphertextType(op);
+  IRMapping mapping;
+  for (Value input : op.getInputs())
+    if (!mapping.contains(input))
+      mapping.map(input,
+                  isCiphertext(input) ? stack(input) : define(op, input));
+  SmallVector<Value> materials = llvm::map_to_vector(
+      op.getMaterials(), [&](Value value) { return evaluator.import(value); });
+  auto copy = cast<material::InvokeOp>(builder.clone(*op, mapping));
+  copy.getMaterialsMutable().assign(materials);
+  copy.setPrimes(chain.getPrimes(*type.getLevel()));
+  copy.getResult().setType(getRowsType(type));
+  return unstack(copy, type);
 }
 
 Value Lowering::load(Plaintexts plaintexts, int64_t row) {
@@ -193,6 +243,8 @@ Ciphertexts Lowering::lower(Operation *op) {
     zero.resize(type.getParts(), zero.front());
     return Ciphertexts(type.getCount(), zero);
   }
+  if (auto invoke = dyn_cast<material::InvokeOp>(op))
+    return lowerInvoke(invoke);
   if (auto dot = dyn_cast<DotOp>(op))
     return lowerDot(dot);
   Ciphertexts input = lowered.at(op->getOperand(0));
@@ -243,6 +295,9 @@ Ciphertexts Lowering::lower(Operation *op) {
 
 void Lowering::outlinePublicOps(Block &old) {
   old.back().erase();
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(old)))
+    if (llvm::any_of(op.getResults(), isCiphertext))
+      op.erase();
   eraseDeadOps(old);
   if (old.empty())
     return old.erase();
@@ -263,44 +318,79 @@ void Lowering::run() {
   Block *block = builder.createBlock(&old);
   for (BlockArgument argument : old.getArguments()) {
     CiphertextType type = getCiphertextType(argument);
-    Plaintexts polys{block->addArgument(getRowsType(type), argument.getLoc()),
-                     evaluator.getType(*type.getLevel(), false)};
-    int64_t row = 0;
-    for (Parts &parts : lowered[argument] = Ciphertexts(type.getCount()))
-      for (int64_t part = 0; part < type.getParts(); ++part)
-        parts.push_back(load(polys, row++));
+    lowered[argument] =
+        unstack(block->addArgument(getRowsType(type), argument.getLoc()), type);
   }
 
   for (Operation &op : old.without_terminator()) {
     if (op.getNumResults() != 1 || !isCiphertext(op.getResult(0)))
       continue;
     builder.setLoc(op.getLoc());
+    material::MaterialUser source;
+    if (runsTransforms(&op))
+      source = cast<material::MaterialUser>(op);
+    for (Value operand : op.getOperands())
+      source = source ? source : sources.lookup(operand);
+    evaluator.source = sources[op.getResult(0)] = source;
     Ciphertexts result = lower(&op);
     lowered[op.getResult(0)] = std::move(result);
   }
 
   builder.setLoc(old.back().getLoc());
-  SmallVector<Value> results;
-  for (Value value : old.back().getOperands()) {
-    SmallVector<Value> polys;
-    for (const Parts &parts : lowered.at(value))
-      polys.append(evaluator.lower(parts));
-    results.push_back(rns::StackOp::create(
-        builder, getRowsType(getCiphertextType(value)), polys));
-  }
-  func::ReturnOp::create(builder, results);
+  func::ReturnOp::create(
+      builder, llvm::map_to_vector(old.back().getOperands(),
+                                   [&](Value value) { return stack(value); }));
 
-  evaluator.declareKeys(symbols, entry);
   outlinePublicOps(old);
   updateSignature(entry);
   entry.removeArgAttrsAttr();
   entry.removeResAttrsAttr();
 }
 
-static LogicalResult convert(func::FuncOp entry) {
+/// Declares the keys that `op` lacks, and checks the materials that it has.
+static LogicalResult prepareKeys(OperandBuilder &operands,
+                                 material::MaterialUser op,
+                                 const Chain &chain) {
+  if (!llvm::all_of(op.getMaterials(), [](Value value) {
+        return isa_and_nonnull<material::MaterialRefOp,
+                               material::ResourceRefOp>(value.getDefiningOp());
+      }))
+    return emitError(op.getLoc())
+           << "the materials of '" << op->getName()
+           << "' must come from material.ref or material.resource";
+  if (auto invoke = dyn_cast<material::InvokeOp>(op.getOperation())) {
+    for (Type type : invoke.getInputs().getTypes())
+      if (auto plain = dyn_cast<RankedTensorType>(type);
+          !isa<CiphertextType>(type) && !(plain && plain.hasStaticShape()))
+        return emitError(op.getLoc())
+               << "an implementation cannot take " << type << " as an input";
+    return success();
+  }
+  operands.supply(op, operands.getKeys(op));
+  for (int64_t step : getKeySteps(op)) {
+    Value key = op.getMaterial(getKeyName(step));
+    auto role =
+        dyn_cast_or_null<KeyAttr>(material::describe(key, operands.symbols));
+    int64_t level = *getCiphertextType(op->getOperand(0)).getLevel();
+    if (!role || role.getStep().value_or(0) != step ||
+        role.getLevel() < level || role.getLevel() > chain.getTopLevel() ||
+        key.getType() !=
+            RankedTensorType::get(
+                {chain.countKeyRows(role.getLevel()), chain.getDegree()},
+                IntegerType::get(op.getContext(), 64)))
+      return emitError(op.getLoc())
+             << "the operand " << getKeyName(step) << " of '" << op->getName()
+             << "' must be declared as a #fhe.key of that step, for level "
+             << level << " or above, with the rows of such a key";
+  }
+  return success();
+}
+
+static LogicalResult convert(func::FuncOp entry, bool isStochastic) {
   ParametersAttr parameters = getParameters(entry);
-  FailureOr<int64_t> slots = verifyProgram(entry.front());
-  if (failed(slots))
+  FailureOr<int64_t> slots =
+      verifyProgram(entry.front(), /*allowsInvokes=*/true);
+  if (failed(slots) || failed(material::verifyNoneDeferred(entry.front())))
     return failure();
   if (!parameters ||
       !cast<CiphertextType>(entry.getResultTypes()[0]).hasScale())
@@ -322,14 +412,22 @@ static LogicalResult convert(func::FuncOp entry) {
   if (parameters.getP().empty() && ProgramCost(entry.front()).switchesKeys())
     return emitError(entry.getLoc())
            << "rotations and relinearisations need special primes";
-  Lowering(entry, parameters).run();
+  OperandBuilder operands(entry);
+  for (auto op : entry.getOps<material::MaterialUser>())
+    if (failed(prepareKeys(operands, op, parameters.getChain())))
+      return failure();
+  Lowering(entry, parameters, isStochastic).run();
   return success();
 }
 
 namespace {
 struct ConvertFHEToRNS : fhelium::impl::ConvertFHEToRNSBase<ConvertFHEToRNS> {
+  using Base::Base;
+
   void runOnOperation() override {
-    if (failed(runAtStage(getOperation(), Stage::FHE, convert)))
+    if (failed(runAtStage(getOperation(), Stage::FHE, [&](func::FuncOp entry) {
+          return convert(entry, stochasticRounding);
+        })))
       signalPassFailure();
   }
 };

@@ -411,7 +411,8 @@ static LogicalResult normalize(func::FuncOp entry) {
   auto block = std::make_unique<Block>();
   Normalizer normalizer(entry, *block);
   eraseDeadOps(entry.front());
-  if (failed(normalizer.convertArguments()) || failed(normalizer.convertBody()))
+  if (failed(material::verifyNoneDeferred(entry.front())) ||
+      failed(normalizer.convertArguments()) || failed(normalizer.convertBody()))
     return failure();
   eraseDeadOps(*block);
   entry.front().erase();

@@ -158,11 +158,12 @@ Value Lowering::emit(const SlotMap &slots, fhe::Bsgs schedule, Value input,
       builder, type, input, coefficients, targets, sources, shifts,
       schedule.baby, schedule.stride,
       material::GainAttr::get(builder.getContext(), gain.getRows() / copies,
-                              gain.getSpectral() / std::sqrt(copies)));
+                              gain.getSpectral() / std::sqrt(copies)),
+      ValueRange(), /*names=*/nullptr);
   for (SlotMap::Fold fold : slots.getFolds())
-    result =
-        fhe::RotateSumOp::create(builder, type, result, uint64_t(fold.count),
-                                 fold.step, fold.leavesLeftovers);
+    result = fhe::RotateSumOp::create(
+        builder, type, result, uint64_t(fold.count), fold.step,
+        fold.leavesLeftovers, ValueRange(), /*names=*/nullptr);
   if (slots.leavesLeftovers())
     leftovers.insert(result);
   return result;

@@ -1,23 +1,24 @@
-"""Launch plans: `rns` programs compiled to kernels, with their tables."""
+"""Launch plans: `rns` programs compiled to kernels, and bound to their materials."""
 
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
-from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fhelium import native
+from fhelium.backend.host import Invoke, Sample
+from fhelium.backend.implementations import Implementation
+from fhelium.backend.materials import read_materials, view_for_kernels
 from fhelium.backend.memory import RowPool, Rows
-from fhelium.backend.ntt.tables import twiddles
-from fhelium.backend.rns.tables import permutation
+from fhelium.backend.workspace import ResourceRequirement
 from fhelium.errors import FheliumError
 from fhelium.mlir import ir
 
 _ISAS = ("host", "avx512-ifma", "avx512", "avx2", "neon", "scalar")
-_tables: WeakValueDictionary[object, NDArray[Any]] = WeakValueDictionary()
+_UNREAD = np.zeros((1, 1), np.int64)
 
 
 def selected_isa() -> str:
@@ -30,17 +31,6 @@ def selected_isa() -> str:
 def _cache_folder() -> Path:
     home = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
     return Path(os.environ.get("FHELIUM_CACHE") or home / "fhelium")
-
-
-def _provide_table(degree: int, description: dict[str, Any]) -> NDArray[Any] | None:
-    """The table that `description` asks for, shared by all plans, or None if it is no table."""
-    if "encoding" not in description and "galois" not in description:
-        return None
-    key = degree, tuple(description.items())
-    table = _tables.get(key)
-    if table is None:
-        table = _tables[key] = (twiddles if "encoding" in description else permutation)(degree, **description)
-    return table
 
 
 def check_rows(name: str, rows: object, shape: tuple[int, ...]) -> None:
@@ -56,57 +46,88 @@ def check_rows(name: str, rows: object, shape: tuple[int, ...]) -> None:
 
 
 class LaunchPlan:
-    """Machine code for one program. Several threads may run it at once."""
+    """Machine code for one program. `materials` and `handles` are what it needs besides its inputs."""
 
-    def __init__(self, module: ir.Operation, inputs: int) -> None:
-        """Lowers `module`, whose entry takes `inputs` arguments, in place."""
-        native.run_pipeline(module, "fhelium-to-plan", isa=selected_isa())
-        self._plan = native.library.Plan(module, str(_cache_folder()))
-        entry = native.entry_of(module)
-        shapes = [tuple(argument.type.shape) for argument in entry.regions[0].blocks[0].arguments]
-        self._input_shapes = shapes[:inputs]
-        self._pools = [RowPool(*shape) for shape in shapes[inputs:]]
+    def __init__(self, module: ir.Operation, registry: Mapping[str, Implementation]) -> None:
+        """Lowers `module`, whose operands are prepared, in place."""
+        inputs = len(native.entry_of(module).attributes["function_type"].value.inputs)
+        native.run_pipeline(module, "rns-plan-launches", isa=selected_isa())
+        self.native = native.library.Plan(module, str(_cache_folder()))
+        entry, declared = native.entry_of(module), read_materials(module)
+        arguments = list(entry.regions[0].blocks[0].arguments)
+        shapes = [tuple(argument.type.shape) for argument in arguments]
+        self.input_shapes, self.output_shapes = shapes[:inputs], shapes[inputs:]
 
-        symbols = ir.SymbolTable(module)
-        self._symbols: list[str] = []
-        self._tables: dict[str, NDArray[Any]] = {}
-        self._shapes: dict[str, tuple[int, ...]] = {}
+        self.handles: list[ResourceRequirement] = []
+        self.hosts: list[Sample | Invoke] = []
+        self.buffers: list[str | tuple[int, ...] | None] = []
+        """After the arguments: a material that kernels read, rows of some shape, or nothing."""
+        symbols, numbers = [], {argument: number for number, argument in enumerate(arguments)}
         for op in native.operations(entry):
-            if op.name != "material.ref":
-                continue
-            symbol, shape = op.attributes["symbol"].value, tuple(op.result.type.shape)
-            self._symbols.append(symbol)
-            declared = symbols[symbol].attributes
-            description = native.fields(declared["description"]) if "description" in declared else {}
-            table = _provide_table(shape[1], description)
-            if table is None:
-                self._shapes[symbol] = shape
-            else:
-                self._tables[symbol] = table
+            if op.name == "material.resource":
+                self.handles.append(ResourceRequirement(op.attributes["symbol"].value, op.result.type.kind))
+            elif op.name == "material.ref":
+                numbers[op.result] = len(numbers)
+                symbols.append(op.attributes["symbol"].value)
+                is_read = any(use.owner.name == "rns.call" for use in op.result.uses)
+                self.buffers.append(symbols[-1] if is_read else None)
+            elif op.name in ("rns.staging", "rns.sample", "material.invoke"):
+                numbers[op.result] = len(numbers)
+                self.buffers.append(tuple(op.result.type.shape))
+                if op.name != "rns.staging":
+                    self.hosts.append(
+                        Sample(op, numbers) if op.name == "rns.sample" else Invoke(op, numbers, registry)
+                    )
+        self.materials = {symbol: declared[symbol] for symbol in symbols}
 
-    def bind(self, materials: Mapping[str, Rows]) -> list[NDArray[Any]]:
-        """Checks `materials` and adds the tables, for `run`."""
-        for symbol, shape in self._shapes.items():
-            check_rows(f"the material @{symbol}", materials.get(symbol), shape)
-        return [materials[s] if s in self._shapes else self._tables[s] for s in self._symbols]
+
+class BoundPlan:
+    """A plan with its Tensors, which it neither copies nor lets go. Several threads may run it at once."""
+
+    def __init__(
+        self, plan: LaunchPlan, tensors: Mapping[str, object], handles: Mapping[str, object] | None = None
+    ) -> None:
+        self.plan, self._handles = plan, handles or {}
+        self.tensors = {
+            symbol: material.check(tensors[symbol]) for symbol, material in plan.materials.items()
+        }
+        self._buffers: list[NDArray[Any]] = [
+            view_for_kernels(each, self.tensors[each]) if isinstance(each, str) else _UNREAD
+            for each in plan.buffers
+        ]
+        self._results = [RowPool(*shape) for shape in plan.output_shapes]
+        first = len(plan.input_shapes) + len(plan.output_shapes)
+        self._temporaries = {
+            number: RowPool(*each)
+            for number, each in enumerate(plan.buffers, first)
+            if isinstance(each, tuple)
+        }
 
     def run(
         self,
         inputs: Sequence[Rows],
         *,
-        bound: list[NDArray[Any]] | None = None,
+        handles: Mapping[str, object] | None = None,
         out: Sequence[Rows] | None = None,
         threads: int = 1,
     ) -> Sequence[Rows]:
-        """The program's results. `bound` comes from `bind`, and `out` supplies their memory."""
-        if len(inputs) != len(self._input_shapes):
-            raise FheliumError(f"the program takes {len(self._input_shapes)} input(s), not {len(inputs)}")
-        for rows, shape in zip(inputs, self._input_shapes, strict=True):
+        """The program's results. `out` supplies their memory, and `handles` replace the bound ones."""
+        plan = self.plan
+        if len(inputs) != len(plan.input_shapes):
+            raise FheliumError(f"the program takes {len(plan.input_shapes)} input(s), not {len(inputs)}")
+        for rows, shape in zip(inputs, plan.input_shapes, strict=True):
             check_rows("an input", rows, shape)
         if out is None:
-            out = [pool.take() for pool in self._pools]
+            out = [pool.take() for pool in self._results]
         else:
-            for rows, pool in zip(out, self._pools, strict=True):
-                check_rows("an output", rows, pool.shape)
-        self._plan.run([*inputs, *out, *(self.bind({}) if bound is None else bound)], threads)
+            for rows, shape in zip(out, plan.output_shapes, strict=True):
+                check_rows("an output", rows, shape)
+        buffers = [*inputs, *out, *self._buffers]
+        for number, pool in self._temporaries.items():
+            buffers[number] = pool.take()
+
+        def run_host(index: int) -> None:
+            plan.hosts[index].run(buffers, self.tensors, handles or self._handles)
+
+        plan.native.run(buffers, threads, run_host)
         return out

@@ -6,9 +6,11 @@ import numpy as np
 import torch
 
 from fhelium.backend.memory import RowPool, Rows
-from fhelium.ckks import encoding, programs, sampling
+from fhelium.backend.rns.builder import SAMPLER
+from fhelium.ckks import encoding, programs
 from fhelium.ckks.encrypted import Encrypted, check_encrypted
 from fhelium.ckks.keys import EvaluationKeySet, SecretKey
+from fhelium.ckks.sampling import Sampler
 from fhelium.ckks.signature import Input, Output, Results, Signature, check_range
 from fhelium.errors import FheliumError
 from fhelium.rotom import Packing
@@ -27,22 +29,18 @@ class _Encryptor:
         self._words = encoding.count_words(1.001 * max(-port.low, port.high) * port.scale)
         self._program = programs.encrypt(parameters, port.level, self._words)
         limbs = len(parameters.primes_at(port.level))
-        self._random = RowPool(programs.UNIFORM_WORDS * limbs, parameters.degree)
         self._results = RowPool(port.count * 2 * limbs, parameters.degree)
 
-    def __call__(self, name: str, tensor: torch.Tensor, seeds: list[bytes]) -> Rows:
+    def __call__(self, name: str, tensor: torch.Tensor, sampler: Sampler) -> Rows:
         check_range(name, tensor, self._port.low, self._port.high)
-        result, random = self._results.take(), self._random.take()
+        result = self._results.take()
         degree, size = result.shape[1], len(result) // self._port.count
         slots = np.append(tensor.numpy(), 0).take(self._table)
         for index, coefficients in enumerate(encoding.to_coefficients(slots, self._port.scale)):
-            digits = sampling.draw_errors(1, degree)
-            if self._words > 1:
-                digits = np.concatenate([digits, np.zeros((self._words - 1, degree), np.int64)])
-            encoding.add_digits(coefficients, digits)
-            seeds.append(sampling.draw_seed())
+            digits = encoding.to_digits(coefficients, self._words, degree)
             self._program.run(
-                [self._secret.rows, digits, sampling.expand(seeds[-1], random)],
+                [self._secret.rows, digits],
+                handles={SAMPLER: sampler},
                 out=[result[index * size : (index + 1) * size]],
             )
         return result
@@ -108,7 +106,7 @@ class Client:
         signature = self.signature
         seeds: list[bytes] = []
         tensors = tuple(
-            self._encryptors[index](f"input {index}", tensor, seeds)
+            self._encryptors[index](f"input {index}", tensor, Sampler(seeds))
             for index, tensor in enumerate(signature.check_inputs(secret_inputs))
         )
         return Encrypted(

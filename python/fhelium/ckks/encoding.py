@@ -7,33 +7,51 @@ two. Slots that repeat every n in a larger ring give the same m in a power of X.
 
 import math
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fhelium.backend.memory import Rows, allocate
-from fhelium.backend.plan import LaunchPlan, selected_isa
+from fhelium.backend.plan import BoundPlan, selected_isa
 from fhelium.backend.rns.builder import WORD_BITS, compile_program
+from fhelium.ckks.sampling import draw_fractions
 
 Reals = NDArray[np.float64]
 
 
+class Codec(NamedTuple):
+    """The tables of `#fhe.codec`: the slot of each FFT bin, and ζ^k for k up to n / 2, as [k, 2]."""
+
+    order: NDArray[np.int64]
+    twist: Reals
+
+
 @cache
-def _embedding(n: int) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.complex128]]:
-    """The FFT bin of each slot, the slot of each bin, and ζ^k for k up to n / 2."""
-    powers = np.ones(n, np.intp)
+def _get_bins(n: int) -> NDArray[np.int64]:
+    """The FFT bin of each slot."""
+    powers = np.ones(n, np.int64)
     for known in (1 << bit for bit in range(n.bit_length() - 1)):
         powers[known : 2 * known] = powers[:known] * pow(5, known, 4 * n) % (4 * n)
-    bins = powers // 4
-    return bins, np.argsort(bins), np.exp(1j * np.pi / (2 * n) * np.arange(n // 2 + 1))
+    return powers // 4
 
 
-def to_coefficients(slots: Reals, scale: float) -> Reals:
+@cache
+def get_codec(n: int) -> Codec:
+    twist = np.exp(1j * np.pi / (2 * n) * np.arange(n // 2 + 1))
+    return Codec(np.argsort(_get_bins(n)), twist.view(np.float64).reshape(-1, 2))
+
+
+def _as_complex(pairs: Reals) -> NDArray[np.complex128]:
+    return np.ascontiguousarray(pairs).view(np.complex128)[:, 0]
+
+
+def to_coefficients(slots: Reals, scale: float, codec: Codec | None = None) -> Reals:
     """[row, 2n] from [row, n], times `scale` and not yet rounded."""
     n = slots.shape[1]
-    _, order, twist = _embedding(n)
+    order, twist = codec or get_codec(n)
     folded = np.fft.rfft(slots.take(order, axis=1))
-    folded *= twist.conj() * (scale / n)
+    folded *= _as_complex(twist).conj() * (scale / n)
     half = n // 2
     result = np.empty((len(slots), 2 * n))
     result[:, : half + 1] = folded.real
@@ -47,7 +65,7 @@ def to_coefficients(slots: Reals, scale: float) -> Reals:
 def to_slots(coefficients: Reals, scale: float) -> Reals:
     """The real parts of the slots: [row, n] from [row, 2n], over `scale`."""
     n = coefficients.shape[1] // 2
-    bins, _, twist = _embedding(n)
+    bins, twist = _get_bins(n), _as_complex(get_codec(n).twist)
     half = n // 2
     # The real parts belong to (m(X) + m(1 / X)) / 2.
     folded = np.empty((len(coefficients), half + 1), np.complex128)
@@ -63,28 +81,49 @@ def count_words(bound: float) -> int:
     return math.ceil((math.log2(bound + 1) + 1) / WORD_BITS)
 
 
-def add_digits(coefficients: Reals, digits: Rows) -> None:
-    """Rounds one row of `coefficients`, consuming it, and adds it to `digits`: [word, coefficient]."""
-    spread = digits[:, :: digits.shape[1] // len(coefficients)]
-    for word in range(len(digits) - 1, 0, -1):
-        digit = np.rint(np.ldexp(coefficients, -WORD_BITS * word))
+def to_digits(coefficients: Reals, words: int, degree: int, rounding: Rows | None = None) -> Rows:
+    """[word, coefficient]: one row of `coefficients`, which is consumed, rounded and spread over `degree`.
+
+    They round to nearest or, with a `rounding` state, up with the probability of their fraction.
+    """
+    digits = np.zeros((words, degree), np.int64)
+    spread = digits[:, :: degree // len(coefficients)]
+    for word in range(words - 1, 0, -1):
+        spread[word] = digit = np.rint(np.ldexp(coefficients, -WORD_BITS * word))
         coefficients -= np.ldexp(digit, WORD_BITS * word)
-        spread[word] += digit.astype(np.int64)
-    spread[0] += np.rint(coefficients, out=coefficients).astype(np.int64)
+    if rounding is None:
+        spread[0] = np.rint(coefficients, out=coefficients)
+    else:
+        below = np.floor(coefficients)
+        spread[0] = below + (draw_fractions(rounding, len(below)) < coefficients - below)
+    return digits
 
 
 @lru_cache(64)
-def _transform_program(isa: str, degree: int, primes: tuple[int, ...], words: int) -> LaunchPlan:
-    return compile_program(degree, [words], lambda digits: [digits.integers(0, primes, words).ntt()])
+def _transform_program(
+    isa: str, degree: int, primes: tuple[int, ...], chain: tuple[int, ...], words: int
+) -> BoundPlan:
+    return compile_program(degree, [words], lambda x: [x.integers(0, primes, words).ntt()], primes=chain)
 
 
-def encode(slots: Reals, scale: float, primes: tuple[int, ...], degree: int) -> Rows:
-    """What `fhe.encode` gives: the evaluations of each row of `slots`, as rows [row, prime]."""
+def encode(
+    slots: Reals,
+    scale: float,
+    primes: tuple[int, ...],
+    degree: int,
+    *,
+    chain: tuple[int, ...],
+    codec: Codec,
+    rounding: Rows | None,
+) -> Rows:
+    """What `fhe.encode` gives: the evaluations of each row of `slots`, as rows [row, prime].
+
+    `primes` are some of `chain`.
+    """
     words = count_words(float(np.abs(slots).max()) * scale)
-    program = _transform_program(selected_isa(), degree, primes, words)
-    result, digits = allocate(len(slots) * len(primes), degree), allocate(words, degree)
+    program = _transform_program(selected_isa(), degree, primes, chain, words)
+    result = allocate(len(slots) * len(primes), degree)
     for index, row in enumerate(slots):
-        digits.fill(0)
-        add_digits(to_coefficients(row[None], scale)[0], digits)
+        digits = to_digits(to_coefficients(row[None], scale, codec)[0], words, degree, rounding)
         program.run([digits], out=[result[index * len(primes) : (index + 1) * len(primes)]])
     return result

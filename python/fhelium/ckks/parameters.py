@@ -4,9 +4,15 @@ import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, pairwise
+from typing import ClassVar
 
+import torch
+
+from fhelium import native
 from fhelium.errors import FheliumError
+from fhelium.mlir import ir
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,8 @@ class CkksConfig:
     q_bits: Sequence[int]
     p_bits: Sequence[int] | None = None
     insecure: bool = False
+    torch_dtype: ClassVar[torch.dtype] = torch.int64
+    """Of residues, in keys and in tables."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.log_n, int) or not 6 <= self.log_n <= 17:
@@ -38,6 +46,14 @@ class CkksConfig:
                 raise FheliumError(f"{name} must list integers from {self.log_n + 2} to 1000, not {given!r}")
             object.__setattr__(self, name, sizes)
 
+    @cached_property
+    def qp_primes(self) -> tuple[int, ...]:
+        """Every Q prime, base first, then P. Without `p_bits`, P is empty: each program has its own."""
+        bits = ir.DenseI64ArrayAttr.get([*self.q_bits, *(self.p_bits or ())], native.create_context())
+        if primes := tuple(native.library.fixed_primes(self.log_n, bits)):
+            return primes
+        raise FheliumError(f"log_n = {self.log_n} has too few primes of those sizes; use more bits for each")
+
 
 @dataclass(frozen=True)
 class Parameters:
@@ -49,6 +65,18 @@ class Parameters:
     levels: tuple[int, ...]
     digits: tuple[int, ...]
     insecure: bool
+    torch_dtype: ClassVar[torch.dtype] = torch.int64
+
+    @staticmethod
+    def of(module: ir.Operation) -> "Parameters | None":
+        if "fhe.parameters" not in module.attributes:
+            return None
+        chosen = module.attributes["fhe.parameters"]
+        return Parameters(chosen.log_n, chosen.q, chosen.p, chosen.levels, chosen.digits, chosen.insecure)
+
+    @property
+    def qp_primes(self) -> tuple[int, ...]:
+        return self.q + self.p
 
     @property
     def degree(self) -> int:

@@ -8,53 +8,58 @@ from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import Any
 
-from fhelium.backend.plan import LaunchPlan, selected_isa
-from fhelium.backend.rns.builder import Argument, Poly, compile_program
+from fhelium.backend.plan import BoundPlan, selected_isa
+from fhelium.backend.rns.builder import Argument, Poly, compile_program, sample
 from fhelium.ckks.parameters import Parameters
 
-UNIFORM_WORDS = 2
+_UNIFORM_WORDS = 2
 
 
-def _cached(write: Callable[..., LaunchPlan]) -> Callable[..., LaunchPlan]:
+def _cached(write: Callable[..., BoundPlan]) -> Callable[..., BoundPlan]:
     lookup = lru_cache(16)(lambda isa, *arguments: write(*arguments))
 
     @wraps(write)
-    def get(*arguments: Any) -> LaunchPlan:
-        return lookup(selected_isa(), *arguments)
+    def get(*arguments: Any) -> BoundPlan:
+        # The memory that a run draws into goes with the caller's copy, and does not stay in the cache.
+        shared = lookup(selected_isa(), *arguments)
+        return BoundPlan(shared.plan, shared.tensors)
 
     return get
 
 
 def _uniform(random: Argument, first: int, primes: tuple[int, ...]) -> Poly:
     limbs = [
-        random.integers((first + i) * UNIFORM_WORDS, [prime], UNIFORM_WORDS, "eval")
+        random.integers((first + i) * _UNIFORM_WORDS, [prime], _UNIFORM_WORDS, "eval")
         for i, prime in enumerate(primes)
     ]
     return limbs[0].select(primes, *limbs[1:])
 
 
 @_cached
-def transform_secret(parameters: Parameters) -> LaunchPlan:
-    """(ternary coefficients) → s."""
-    primes = parameters.q + parameters.p
-    return compile_program(parameters.degree, [1], lambda ternary: [ternary.integers(0, primes).ntt()])
+def generate_secret(parameters: Parameters) -> BoundPlan:
+    """() → s."""
+    degree, primes = parameters.degree, parameters.qp_primes
+    return compile_program(degree, [], lambda: [sample("ternary", 1, degree).integers(0, primes).ntt()])
 
 
 @_cached
-def encrypt(parameters: Parameters, level: int, words: int) -> LaunchPlan:
-    """(s, digits of m + e, random words) → (b, a)."""
-    primes = parameters.primes_at(level)
+def encrypt(parameters: Parameters, level: int, words: int) -> BoundPlan:
+    """(s, digits of m) → (b, a)."""
+    degree, chain, primes = parameters.degree, parameters.qp_primes, parameters.primes_at(level)
 
-    def body(secret: Argument, digits: Argument, random: Argument) -> list[Poly]:
-        uniform = _uniform(random, 0, primes)
-        return [digits.integers(0, primes, words).ntt() - uniform * secret.load(0, primes), uniform]
+    def body(secret: Argument, digits: Argument) -> list[Poly]:
+        error, random = sample("error", 1, degree), sample("uniform", _UNIFORM_WORDS * len(primes), degree)
+        noisy, uniform = (
+            digits.integers(0, primes, words) + error.integers(0, primes),
+            _uniform(random, 0, primes),
+        )
+        return [noisy.ntt() - uniform * secret.load(0, primes), uniform]
 
-    shapes = [len(parameters.q + parameters.p), words, UNIFORM_WORDS * len(primes)]
-    return compile_program(parameters.degree, shapes, body)
+    return compile_program(degree, [len(chain), words], body, primes=chain)
 
 
 @_cached
-def decrypt(parameters: Parameters, level: int, limbs: int) -> LaunchPlan:
+def decrypt(parameters: Parameters, level: int, limbs: int) -> BoundPlan:
     """(s, ciphertext) → the digits of m + e in the mixed radix of the first `limbs` primes.
 
     Each digit stands for its residue nearest zero.
@@ -71,20 +76,23 @@ def decrypt(parameters: Parameters, level: int, limbs: int) -> LaunchPlan:
             digits.append(rest.select(primes[i : i + 1]))
         return digits
 
-    return compile_program(parameters.degree, [len(parameters.q + parameters.p), 2 * stride], body)
+    chain = parameters.qp_primes
+    return compile_program(parameters.degree, [len(chain), 2 * stride], body, primes=chain)
 
 
 @_cached
-def generate_key(parameters: Parameters, level: int, squares: bool) -> LaunchPlan:
-    """(s, t, errors, random words) → a key that switches from t, or from t², to s.
+def generate_key(parameters: Parameters, level: int, squares: bool) -> BoundPlan:
+    """(s, t) → a key that switches from t, or from t², to s.
 
     Its rows are [digit, part, limb]. The Q limbs are divided by P, as `--convert-fhe-to-rns` expects.
     """
-    chain, digits = parameters.q + parameters.p, parameters.digits_at(level)
+    degree, chain, digits = parameters.degree, parameters.qp_primes, parameters.digits_at(level)
     primes = parameters.primes_at(level) + parameters.p
     special = parameters.special_modulus
 
-    def body(secret: Argument, source: Argument, errors: Argument, random: Argument) -> list[Poly]:
+    def body(secret: Argument, source: Argument) -> list[Poly]:
+        errors = sample("error", len(digits), degree)
+        random = sample("uniform", _UNIFORM_WORDS * len(digits) * len(primes), degree)
         s, t = secret.load(0, chain).select(primes), source.load(0, chain)
         parts = []
         for index, digit in enumerate(digits):
@@ -94,5 +102,4 @@ def generate_key(parameters: Parameters, level: int, squares: bool) -> LaunchPla
             parts += [error.ntt() + (own * own if squares else own).select(primes) - uniform * s, uniform]
         return parts
 
-    shapes = [len(chain), len(chain), len(digits), UNIFORM_WORDS * len(digits) * len(primes)]
-    return compile_program(parameters.degree, shapes, body)
+    return compile_program(degree, [len(chain), len(chain)], body, primes=chain)

@@ -1,7 +1,7 @@
 """Time this machine, and write a cost profile for it."""
 
 import argparse
-from dataclasses import astuple
+from dataclasses import replace
 from pathlib import Path
 
 from fhelium.compile import tuning
@@ -19,8 +19,14 @@ def execute(options: argparse.Namespace) -> None:
     for each in tuning.measure():
         print(f"{each.name:<24}{each.seconds * 1e3:8.2f} ms", flush=True)
         measurements.append(each)
-    profile = tuning.fit(measurements)
+    transforms = []
+    for log_n in tuning.SECURE_RINGS:
+        timings = tuning.measure_transforms(log_n)
+        best = min(timings, key=lambda timing: timing.time)
+        print(f"{f'the NTT, N = 2^{log_n}':<24}{best.family} {best.width} is fastest", flush=True)
+        transforms += timings
+    profile = replace(tuning.fit(measurements), transforms=(*transforms,))
     profile.save(options.output)
-    worst = max(abs(each.work @ astuple(profile) / each.seconds - 1) for each in measurements)
+    worst = max(abs(each.work @ profile.times / each.seconds - 1) for each in measurements)
     print(f"The profile estimates these to within {worst:.0%}. To use it:")
     print(f"  fhelium.build(..., target={str(options.output)!r})  or  fhelium run --target {options.output}")

@@ -1,5 +1,6 @@
 """Checks that a program's results keep to its tolerance."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import torch
@@ -10,55 +11,81 @@ from fhelium.ckks.signature import Signature
 from fhelium.compile.facts import write_facts
 from fhelium.compile.program import Program
 from fhelium.compile.samples import Samples
-from fhelium.compile.weights import Reading
 from fhelium.errors import FheliumError
+from fhelium.mlir import ir
 
 
-def check_dtype(index: int, dtype: torch.dtype, tolerance: float) -> None:
-    """Noise and rounding take three quarters of the tolerance, and leave the rest to the dtype."""
-    if tolerance < 2 * torch.finfo(dtype).eps:
-        raise FheliumError(
-            f"result {index} is {dtype}, which cannot hold a tolerance of {tolerance:g}; "
-            "use a wider dtype for the model and its examples, or a looser tolerance"
-        )
+def _get_precisions(module: ir.Operation) -> list[ir.Attribute]:
+    entry = native.entry_of(module)
+    count = len(entry.attributes["function_type"].value.results)
+    return [native.result_attributes(entry, index)["fhe.precision"] for index in range(count)]
+
+
+def _find_lowering(program: Program, tolerance: float) -> list[str] | None:
+    """The passes that lead from the program's `rotom` form to its error budget, if the usual ones do."""
+    if "rotom" not in program.earlier:
+        return None
+    scaled = program.at("fhe")
+    # Inputs arrive at the lowest level that serves, or at the top of a fixed chain.
+    for levels in 0, len(scaled.attributes["fhe.parameters"].levels):
+        passes = ["convert-rotom-to-fhe", "canonicalize", "cse", f"fhe-place-levels{{levels={levels}}}"]
+        module = native.clone(program.at("rotom"))
+        module.attributes["fhe.parameters"] = scaled.attributes["fhe.parameters"]
+        try:
+            native.run_pipeline(module, ",".join(passes))
+            native.run_pipeline(module, "fhe-assign-scales", tolerance=tolerance)
+        except FheliumError:
+            continue
+        if _get_precisions(module) == _get_precisions(scaled):
+            return passes
+    return None
 
 
 @dataclass(frozen=True, eq=False)
 class Budget:
-    """What a build promised, and the weights that it promised it for."""
+    """What a build measured: its inputs, and a digest of each weight. Either may be unknown."""
 
-    tolerance: float
-    samples: Samples
-    weights: Reading
+    samples: Samples | None
+    digests: Mapping[str, str] | None = None
 
-    def check(self, program: Program, signature: Signature, weights: Reading) -> None:
-        """Raises unless the program's parameters still serve under `weights`."""
-        changed = self.weights.find_changes(weights.tensors)
-        if not changed:
+    def check(
+        self,
+        program: Program,
+        signature: Signature,
+        digests: Mapping[str, str],
+        weights: Mapping[str, torch.Tensor],
+    ) -> None:
+        """Raises unless the program's parameters still serve under `weights`, which have `digests`."""
+        changed = [f"@{symbol}" for symbol in digests if digests[symbol] != (self.digests or {}).get(symbol)]
+        if self.digests is not None and not changed:
             return
         try:
             self._check(program, signature, weights)
         except FheliumError as error:
-            names = ", ".join(f"@{symbol}" for symbol in changed)
-            raise FheliumError(
-                f"the weight(s) {names} changed more than the parameters allow for ({error}); "
-                "rebuild with fhelium.build"
-            ) from None
+            cause = f"the weight(s) {', '.join(changed)} changed more than the parameters allow for"
+            if self.digests is None:
+                cause = "the parameters were chosen without measuring the weights and the examples"
+            raise FheliumError(f"{cause} ({error}); rebuild with fhelium.build") from None
 
-    def _check(self, program: Program, signature: Signature, weights: Reading) -> None:
-        module = native.clone(program.rotom)
-        write_facts(module, weights.values, self.samples)
-        module.attributes["fhe.parameters"] = program.fhe.attributes["fhe.parameters"]
+    def _check(self, program: Program, signature: Signature, weights: Mapping[str, torch.Tensor]) -> None:
+        if self.samples is None:
+            raise FheliumError("it was saved without its examples, so the error cannot be checked again")
+        scaled = program.at("fhe")
+        tolerance = scaled.attributes["fhe.statistics"].tolerance
+        # Facts about whole linear maps are the tighter ones.
+        lowering = _find_lowering(program, tolerance)
+        module = native.clone(program.at("rotom") if lowering else scaled)
+        write_facts(module, weights, self.samples)
+        module.attributes["fhe.parameters"] = scaled.attributes["fhe.parameters"]
+        native.run_pipeline(module, ",".join(lowering or ()))
         # A build gives noise a quarter of the tolerance. Here it may have all that rounding leaves.
-        loose = min(4 * self.tolerance, 0.999)
-        native.run_pipeline(module, "fhelium-to-fhe", **{**program.options, "tolerance": loose})
-        entry = native.entry_of(module)
-        for index, port in enumerate(signature.outputs):
-            now = native.fields(native.result_attributes(entry, index)["fhe.precision"])
-            magnitude = now["allowed"] / loose
-            error = now["noise"] + rounding_step(port) / 2 + torch.finfo(port.dtype).eps / 2 * magnitude
-            if error > self.tolerance * magnitude:
+        loose = min(4 * tolerance, 0.999)
+        native.run_pipeline(module, "fhe-assign-scales", tolerance=loose)
+        for index, (port, now) in enumerate(zip(signature.outputs, _get_precisions(module), strict=True)):
+            magnitude = now.allowed / loose
+            error = now.noise + rounding_step(port) / 2 + torch.finfo(port.dtype).eps / 2 * magnitude
+            if error > tolerance * magnitude:
                 raise FheliumError(f"result {index} would miss the tolerance")
             # A result that the base does not cover is guarded, and `decrypt` reports its overflow.
-            if port.bound + port.allowed <= port.limit < now["bound"] + error:
+            if port.bound + port.allowed <= port.limit < now.bound + error:
                 raise FheliumError(f"result {index} could overflow")

@@ -12,7 +12,9 @@ import numpy as np
 import torch
 
 from fhelium import native
+from fhelium.compile._materials import count_inputs
 from fhelium.compile.linear_map import LinearMap
+from fhelium.errors import FheliumError
 from fhelium.mlir import ir
 from fhelium.rotom import Packing
 
@@ -21,7 +23,12 @@ Rule = Callable[..., torch.Tensor]
 
 
 def _constant(op: ir.Operation) -> torch.Tensor:
-    elements, shape = op.attributes["value"], op.result.type.shape
+    elements = op.attributes["value"]
+    if not isinstance(elements, ir.DenseFPElementsAttr) or not isinstance(
+        elements.type.element_type, ir.F64Type
+    ):
+        raise FheliumError(f"{native.describe(op.location)}: a constant here must be a dense<> tensor of f64")
+    shape = op.result.type.shape
     if elements.is_splat:
         return torch.tensor(elements.get_splat_value().value, dtype=torch.float64).expand(1, *shape)
     return torch.from_numpy(np.array(elements)).reshape(1, *shape)
@@ -44,8 +51,7 @@ def _fill(plain: torch.Tensor, like: torch.Tensor) -> torch.Tensor:
 
 
 def _zero(op: ir.Operation) -> torch.Tensor:
-    kind = native.fields(op.result.type)
-    return torch.zeros(1, kind["count"], kind["slots"], dtype=torch.float64)
+    return torch.zeros(1, op.result.type.count, op.result.type.slots, dtype=torch.float64)
 
 
 def _rotate_sum(op: ir.Operation, x: torch.Tensor) -> torch.Tensor:
@@ -113,7 +119,16 @@ class Evaluator:
 
     def apply(self, op: ir.Operation, operands: Sequence[torch.Tensor]) -> torch.Tensor | None:
         if op.name == "material.ref":
-            return self._materials[op.attributes["symbol"].value][None]
+            # Keys and tables have no meaning in the clear.
+            weight = self._materials.get(op.attributes["symbol"].value)
+            return None if weight is None else weight[None]
+        if op.name == "material.resource":
+            return None
+        if op.name not in _RULES:
+            raise FheliumError(
+                f"{native.describe(op.location)}: '{op.name}' cannot run in the clear at this level; "
+                "compute public data with torch, and bind it as a material"
+            )
         return _RULES[op.name](op, *operands)
 
     def run(self, function: ir.Operation, inputs: Sequence[torch.Tensor] = ()) -> list[torch.Tensor]:
@@ -123,7 +138,12 @@ class Evaluator:
         values = dict(zip(function.regions[0].blocks[0].arguments, inputs, strict=True))
         for op in body:
             operands = list(op.operands)
-            result = self.apply(op, [values[operand] for operand in operands])
+            read = operands[: count_inputs(op)]
+            if not all(operand in values for operand in read):
+                raise FheliumError(
+                    f"{native.describe(op.location)}: '{op.name}' reads a material that is not f64"
+                )
+            result = self.apply(op, [values[operand] for operand in read])
             if result is not None:
                 values[op.result] = result
             for operand in operands:

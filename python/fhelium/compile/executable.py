@@ -1,66 +1,104 @@
-"""A linked program: kernels, encoded weights and one client's keys."""
+"""A linked program: kernels, encoded weights, handles and one client's keys."""
 
-import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
-from fhelium import native
-from fhelium.backend.memory import Rows
-from fhelium.backend.plan import LaunchPlan
+import torch
+
+from fhelium.backend.materials import Material, StorageGuard
+from fhelium.backend.plan import BoundPlan, LaunchPlan
 from fhelium.ckks.encrypted import Encrypted, check_encrypted
+from fhelium.ckks.keys import IDENTITY_WORDS, EvaluationKeySet
 from fhelium.ckks.signature import Signature
-from fhelium.compile.budget import Budget
-from fhelium.compile.keys import Keys, resolve_keys
-from fhelium.compile.program import Program
+from fhelium.compile.keys import Keys, check_keys, choose_keys
+from fhelium.compile.plaintexts import Plaintexts
+from fhelium.errors import FheliumError
 
 
+def refuse_missing(signature: Signature, symbols: Iterable[str], handles: Iterable[str] = ()) -> None:
+    """Raises one error that lists them all, if there are any."""
+    absent, roles = list(symbols), [role.symbol for role in signature.keys]
+    groups = {
+        "the key(s) {} are missing; pass keys=client.evaluation_keys()": [s for s in roles if s in absent],
+        "no Tensor is bound to the material(s) {}; set them in material_bindings, or call "
+        "prepare_material_bindings": [s for s in absent if s not in roles],
+        "the handle(s) {} are missing; pass a BackendWorkspace that has or makes them": list(handles),
+    }
+    if causes := [text.format(", ".join(f"@{s}" for s in group)) for text, group in groups.items() if group]:
+        raise FheliumError(". Also, ".join(causes))
+
+
+@dataclass(frozen=True, eq=False)
 class LinkedProgram:
-    """What all clients of a program share. Its plaintexts follow the bound Tensors."""
+    """What all clients of a program share. `bindings` are those of the moment of linking."""
 
-    def __init__(
-        self, program: Program, signature: Signature, budget: Budget, bindings: Mapping[str, object]
-    ) -> None:
-        self.signature, self.bindings = signature, dict(bindings)
-        self._program, self._budget = program, budget
-        self._lock = threading.Lock()
-        self._encode()
-        self.plan = LaunchPlan(native.clone(program.rns), len(signature.inputs))
-
-    def _encode(self) -> None:
-        weights = self._budget.weights.read_again(self.bindings)
-        self._budget.check(self._program, self.signature, weights)
-        self._plaintexts = self._program.encode_weights(weights.values)
-        self._weights = weights
-
-    def get_plaintexts(self) -> Mapping[str, Rows]:
-        """The same object for as long as no weight changes. Calls in flight keep the one that they have."""
-        with self._lock:
-            if self._weights.find_changes(self.bindings):
-                self._encode()
-            return self._plaintexts
+    signature: Signature
+    materials: Mapping[str, Material]
+    bindings: Mapping[str, torch.Tensor]
+    handles: Mapping[str, object]
+    plan: LaunchPlan
+    plaintexts: Plaintexts
+    guard: StorageGuard
 
 
 class Executable:
     """Maps a request to a response. `Compilation.link` makes one."""
 
     def __init__(
-        self, linked: LinkedProgram, keys: Mapping[str, Rows], key_id: str | None, threads: int
+        self, linked: LinkedProgram, keys: Mapping[str, torch.Tensor], owner: object, threads: int
     ) -> None:
-        self._linked, self._keys, self._key_id, self.threads = linked, keys, key_id, threads
-        plaintexts = linked.get_plaintexts()
-        self._bound = plaintexts, linked.plan.bind({**plaintexts, **keys})
+        """`keys` are laid over the bindings. `owner` is what they were chosen from."""
+        self._linked, self.threads = linked, threads
+        self._tensors = {**linked.bindings, **keys}
+        signature = linked.signature
+        self._key_id = check_keys(
+            signature, self._tensors, owner.key_id if isinstance(owner, EvaluationKeySet) else None
+        )
+        self._guard = StorageGuard(
+            [
+                (role.symbol, linked.materials[role.symbol].check(self._tensors[role.symbol]))
+                for role in signature.keys
+            ]
+        )
+        linked.guard.check()
+        self._bound: tuple[object, BoundPlan] | None = None
+        if not linked.plaintexts.is_stochastic:
+            self._bind()
+        self._identity_rows = [
+            self._tensors[role.symbol][-1, :IDENTITY_WORDS].numpy(force=True) for role in signature.keys
+        ]
+        self._identities = self._read_identities()
+
+    def _read_identities(self) -> list[bytes]:
+        return [row.tobytes() for row in self._identity_rows]
+
+    def _bind(self) -> BoundPlan:
+        linked, known = self._linked, self._bound
+        plaintexts = linked.plaintexts.get()
+        if known is None or known[0] is not plaintexts:
+            known = self._bound = (
+                plaintexts,
+                BoundPlan(linked.plan, {**self._tensors, **plaintexts}, linked.handles),
+            )
+        return known[1]
 
     def with_keys(self, keys: Keys) -> "Executable":
         """Serves another client, from the same kernels and encoded weights."""
-        return Executable(
-            self._linked, *resolve_keys(self._linked.signature, self._linked.bindings, keys), self.threads
+        linked = self._linked
+        chosen = choose_keys(linked.signature, linked.materials, keys)
+        absent = (
+            role.symbol for role in linked.signature.keys if role.symbol not in {*chosen, *linked.bindings}
         )
+        refuse_missing(linked.signature, absent)
+        return Executable(linked, chosen, keys, self.threads)
 
     def __call__(self, request: Encrypted) -> Encrypted:
-        signature, plan = self._linked.signature, self._linked.plan
+        signature = self._linked.signature
+        self._guard.check()
+        self._linked.guard.check()
+        # Other keys may have been copied into the same Tensors.
+        if (identities := self._read_identities()) != self._identities:
+            self._key_id, self._identities = check_keys(signature, self._tensors), identities
         check_encrypted(request, is_response=False, format=signature.request_format, key_id=self._key_id)
-        plaintexts, (known, materials) = self._linked.get_plaintexts(), self._bound
-        if plaintexts is not known:
-            materials = plan.bind({**plaintexts, **self._keys})
-            self._bound = plaintexts, materials
-        results = plan.run(request.tensors, bound=materials, threads=self.threads)
+        results = self._bind().run(request.tensors, threads=self.threads)
         return Encrypted(signature.parameters, request.key_id, signature.response_format, True, (*results,))

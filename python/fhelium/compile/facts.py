@@ -12,6 +12,8 @@ from fhelium.compile.linear_map import LinearMap
 from fhelium.compile.samples import Samples
 from fhelium.errors import FheliumError
 from fhelium.mlir import ir
+from fhelium.mlir.dialects import fhe, material
+from fhelium.rotom import Packing
 
 _ELEMENTS_AT_ONCE = 1 << 22
 # A sum this much smaller than its operands is rounding error.
@@ -24,6 +26,23 @@ def _largest(tensor: torch.Tensor) -> float:
     return tensor.abs().max().item()
 
 
+def _count_elements(value: ir.Value) -> int:
+    kind = value.type
+    return (
+        kind.count * kind.slots
+        if isinstance(kind, fhe.CiphertextType)
+        else math.prod(getattr(kind, "shape", ()))
+    )
+
+
+def _arrange(entry: ir.Operation, argument: ir.BlockArgument, batch: torch.Tensor) -> torch.Tensor:
+    """A batch of inputs, as the argument holds them."""
+    if not isinstance(argument.type, fhe.CiphertextType):
+        return batch.reshape(-1, *argument.type.shape)
+    packed = native.argument_attributes(entry, argument.arg_number)["fhe.tensor"].value
+    return torch.stack(list(map(Packing(packed.encoding, packed.shape).fill, batch)))
+
+
 class _Observer(Evaluator):
     def __init__(self, materials: Mapping[str, torch.Tensor], entry: ir.Operation) -> None:
         super().__init__(materials)
@@ -31,9 +50,10 @@ class _Observer(Evaluator):
         self.gains: dict[ir.Value, tuple[float, float]] = {}
         self._entry = entry
 
-    def apply(self, op: ir.Operation, operands: Sequence[torch.Tensor]) -> torch.Tensor:
+    def apply(self, op: ir.Operation, operands: Sequence[torch.Tensor]) -> torch.Tensor | None:
         result = super().apply(op, operands)
-        assert result is not None
+        if result is None:
+            return None
         magnitude = _largest(result)
         if not math.isfinite(magnitude):
             where = native.describe(op.location) or f"'{op.name}'"
@@ -41,22 +61,35 @@ class _Observer(Evaluator):
         is_weighted = "weight_map" in op.attributes or "bsgs_baby" in op.attributes
         if is_weighted and op.result not in self.gains:
             self.gains[op.result] = LinearMap(op).measure_gain(operands[1])
+        if op.name == "fhe.linear_transform" and len(operands) > 1 and op.result not in self.gains:
+            self.gains[op.result] = self._bound_gain(op, *operands)
         is_sum = op.name in ("arith.addf", "arith.subf", "rotom.linear") and not is_weighted
         if is_sum and magnitude < _CANCELLED * _largest(operands[0]):
             return torch.zeros_like(result)
         self.magnitudes[op.result] = max(self.magnitudes[op.result], magnitude)
         return result
 
+    def _bound_gain(
+        self, op: ir.Operation, x: torch.Tensor, coefficients: torch.Tensor
+    ) -> tuple[float, float]:
+        """The largest row sum, and its geometric mean with a bound on the column sums."""
+        sums = super().apply(op, [torch.ones_like(x[:1]), coefficients.abs()])
+        assert sums is not None
+        columns = torch.tensor(list(op.attributes["sources"]), dtype=torch.int64).bincount(
+            coefficients[0].abs().amax(1), 1
+        )
+        return _largest(sums), math.sqrt(_largest(sums) * _largest(columns))
+
     def observe(self, batches: Sequence[torch.Tensor]) -> list[float]:
         """The largest magnitude of each result."""
         arguments = list(self._entry.regions[0].blocks[0].arguments)
         *body, terminator = native.operations(self._entry)
-        widest = max(math.prod(value.type.shape) for value in (*arguments, *(op.result for op in body)))
+        widest = max(map(_count_elements, (*arguments, *(value for op in body for value in op.results))))
         step = max(1, _ELEMENTS_AT_ONCE // widest)
         found = [0.0] * len(terminator.operands)
         for start in range(0, len(batches[0]), step):
             inputs = [
-                b[start : start + step].reshape(-1, *a.type.shape)
+                _arrange(self._entry, a, b[start : start + step])
                 for a, b in zip(arguments, batches, strict=True)
             ]
             for argument, batch in zip(arguments, inputs, strict=True):
@@ -66,7 +99,7 @@ class _Observer(Evaluator):
 
 
 def write_facts(module: ir.Operation, materials: Mapping[str, torch.Tensor], samples: Samples) -> None:
-    """Annotates a program in normal form, with or without layouts."""
+    """Annotates a program in normal form, or at the `rotom` or the `fhe` level."""
     entry = native.entry_of(module)
     observer = _Observer(materials, entry)
     results = observer.observe(samples.given)
@@ -75,25 +108,18 @@ def write_facts(module: ir.Operation, materials: Mapping[str, torch.Tensor], sam
         drawn = observer.observe(samples.draw())
         results = [a if _NEGLIGIBLE * b < a < b or not b else b for a, b in zip(results, drawn, strict=True)]
 
-    def fact(text: str, *numbers: float) -> ir.Attribute:
-        with native.diagnosed():
-            return ir.Attribute.parse("#material." + text.format(*(f"{x:.17e}" for x in numbers)))
-
     with module.context:
         for op in native.operations(entry)[:-1]:
-            op.attributes["material.magnitude"] = fact("magnitude<{}>", observer.magnitudes[op.result])
+            if op.name not in ("material.ref", "material.resource") or op.result in observer.magnitudes:
+                op.attributes["material.magnitude"] = material.MagnitudeAttr.get(
+                    observer.magnitudes[op.result]
+                )
             if op.result in observer.gains:
-                op.attributes["gain"] = fact("gain<rows = {}, spectral = {}>", *observer.gains[op.result])
-        arguments = [
-            {
-                **native.argument_attributes(entry, argument.arg_number),
-                "secret.secret": ir.UnitAttr.get(),
-                "material.range": fact("range<{}, {}>", *limits),
-                "material.magnitude": fact("magnitude<{}>", observer.magnitudes[argument]),
-            }
-            for argument, limits in zip(entry.regions[0].blocks[0].arguments, samples.ranges, strict=True)
-        ]
-        entry.attributes["arg_attrs"] = ir.ArrayAttr.get(list(map(ir.DictAttr.get, arguments)))
-        entry.attributes["res_attrs"] = ir.ArrayAttr.get(
-            [ir.DictAttr.get({"material.magnitude": fact("magnitude<{}>", size)}) for size in results]
-        )
+                op.attributes["gain"] = material.GainAttr.get(*observer.gains[op.result])
+        for index, argument in enumerate(entry.regions[0].blocks[0].arguments):
+            size = material.MagnitudeAttr.get(observer.magnitudes[argument])
+            native.set_argument_attribute(entry, index, "material.magnitude", size)
+        for index, magnitude in enumerate(results):
+            native.set_result_attribute(
+                entry, index, "material.magnitude", material.MagnitudeAttr.get(magnitude)
+            )

@@ -2,27 +2,45 @@
 
 import json
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 
 from fhelium import native
 from fhelium.errors import FheliumError
 from fhelium.mlir import ir
+from fhelium.mlir.dialects import fhe, rns
+
+
+@dataclass(frozen=True)
+class NttTiming:
+    """The fields of `#rns.timing`."""
+
+    family: str
+    width: int
+    log_n: int
+    time: float
 
 
 @dataclass(frozen=True)
 class Profile:
-    """The fields of `#fhe.profile`, in nanoseconds per word. Its file is this as JSON."""
+    """The fields of `#fhe.profile`, in nanoseconds per word, and the NTT timings. Its file is this as JSON."""
 
     ntt: float
     term: float
     sum: float
     stream: float
+    transforms: tuple[NttTiming, ...] = ()
+
+    @property
+    def times(self) -> tuple[float, ...]:
+        return self.ntt, self.term, self.sum, self.stream
 
     def attach(self, module: ir.Operation) -> None:
-        text = ", ".join(f"{name} = {time:.17e}" for name, time in asdict(self).items())
-        with native.diagnosed():
-            module.attributes["fhe.profile"] = ir.Attribute.parse(f"#fhe.profile<{text}>", module.context)
+        with module.context:
+            module.attributes["fhe.profile"] = fhe.ProfileAttr.get(*self.times)
+            if self.transforms:
+                timings = [rns.TimingAttr.get(*astuple(each)) for each in self.transforms]
+                module.attributes["rns.profile"] = ir.ArrayAttr.get(timings)
 
     def save(self, path: Path) -> None:
         try:
@@ -40,9 +58,10 @@ def read_target(target: object) -> Profile | None:
             f"target {target!r} is neither 'cpu' nor the file of a profile from `fhelium tune`"
         )
     try:
-        times = {name: float(time) for name, time in json.loads(Path(target).read_bytes()).items()}
-        if all(0 < time < 1e6 for time in times.values()):
-            return Profile(**times)
-    except (OSError, ValueError, TypeError, AttributeError, OverflowError, RecursionError):
-        pass
-    raise FheliumError(f"{target} is not a profile as `fhelium tune` writes it")
+        fields = json.loads(Path(target).read_bytes())
+        transforms = tuple(NttTiming(**each) for each in fields.pop("transforms", ()))
+        profile = Profile(**{name: float(time) for name, time in fields.items()}, transforms=transforms)
+        profile.attach(ir.Module.create(ir.Location.unknown(native.create_context())).operation)
+        return profile
+    except (FheliumError, OSError, ValueError, TypeError, AttributeError, OverflowError, RecursionError):
+        raise FheliumError(f"{target} is not a profile as `fhelium tune` writes it") from None

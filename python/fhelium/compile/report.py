@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fhelium import native
 from fhelium.ckks.signature import Signature
-from fhelium.compile.program import Program
+from fhelium.mlir import ir
 
 
 @dataclass(frozen=True)
@@ -59,12 +59,13 @@ class Report:
         return "\n".join(f"{name:<16}{value}" for name, value in rows.items())
 
 
-def make_report(program: Program, signature: Signature, tolerance: float) -> Report:
+def make_report(module: ir.Operation, signature: Signature) -> Report:
+    """`module` is at the `fhe` level."""
     parameters = signature.parameters
-    first_result = native.entry_of(program.fhe).attributes["function_type"].value.results[0]
+    first_result = native.entry_of(module).attributes["function_type"].value.results[0]
     return Report(
         log_n=parameters.log_n,
-        slots=native.fields(first_result)["slots"],
+        slots=first_result.slots,
         q_bits=[prime.bit_length() for prime in parameters.q],
         p_bits=[prime.bit_length() for prime in parameters.p],
         insecure=parameters.insecure,
@@ -74,8 +75,7 @@ def make_report(program: Program, signature: Signature, tolerance: float) -> Rep
         keys=len(signature.keys),
         key_bytes=signature.key_bytes,
         request_bytes=signature.request_bytes,
-        tolerance=tolerance,
         allowed_errors=[port.allowed for port in signature.outputs],
         estimated_errors=[port.noise for port in signature.outputs],
-        **native.fields(program.fhe.attributes["fhe.statistics"]),
+        **module.attributes["fhe.statistics"].parameters,
     )

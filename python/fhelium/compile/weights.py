@@ -1,25 +1,14 @@
 """Reads live Tensors, and notices when their contents change."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Iterable, Mapping
 
 import torch
 
-from fhelium import native
+from fhelium.compile._materials import Shapes
 from fhelium.errors import FheliumError
 from fhelium.frontend.derivation import Derivation
-from fhelium.mlir import ir
 from fhelium.tensors import to_doubles, to_real_tensor
-
-Shapes = Mapping[str, tuple[int, ...]]
-
-
-def find_weights(module: ir.Operation) -> Shapes:
-    """The materials that a tensor program reads."""
-    return {
-        op.attributes["symbol"].value: tuple(op.result.type.shape)
-        for op in native.operations(native.entry_of(module))
-        if op.name == "material.ref"
-    }
 
 
 def _contents(tensor: torch.Tensor) -> tuple[torch.dtype, torch.Size, memoryview]:
@@ -27,39 +16,63 @@ def _contents(tensor: torch.Tensor) -> tuple[torch.dtype, torch.Size, memoryview
     return tensor.dtype, tensor.shape, flat.view(torch.uint8).numpy().data
 
 
-class Reading:
-    """What the bound Tensors held at one moment. Whatever is derived from them is tied to one of these.
+def find_live(symbols: Iterable[str], derivation: Derivation) -> list[str]:
+    """The symbols that need a binding: those that are not derived, and those that others derive from."""
+    return [each for each in dict.fromkeys((*symbols, *derivation.inputs)) if each not in derivation.results]
+
+
+def check_bound(symbols: Iterable[str], bindings: Mapping[str, object]) -> None:
+    if missing := [f"@{symbol}" for symbol in symbols if symbol not in bindings]:
+        raise FheliumError(f"no Tensor is bound to the material(s) {', '.join(missing)}")
+
+
+class Snapshot:
+    """What some Tensors held at one moment.
 
     Contents are compared, since a write through NumPy or `.data` bypasses torch's version counter.
-    `tensors` are copies of the live Tensors. `values` are the materials of `shapes` in float64, each of
-    them bound or a result of `derivation`.
     """
 
-    def __init__(self, shapes: Shapes, derivation: Derivation, bindings: Mapping[str, object]) -> None:
-        live = dict.fromkeys(s for s in (*shapes, *derivation.inputs) if s not in derivation.results)
-        if missing := [f"@{symbol}" for symbol in live if symbol not in bindings]:
-            raise FheliumError(f"no Tensor is bound to the material(s) {', '.join(missing)}")
-        self._shapes, self._derivation = shapes, derivation
-        self.tensors: dict[str, torch.Tensor] = {}
-        self._contents: dict[str, object] = {}
-        for symbol in live:
-            copy = to_real_tensor(f"the weight @{symbol}", bindings[symbol]).detach().to("cpu", copy=True)
-            dtype, size, data = _contents(copy)
-            self.tensors[symbol], self._contents[symbol] = copy, (dtype, size, bytearray(data))
-        derived = derivation.run(self.tensors)
-        self.values = {
-            symbol: to_doubles(derivation.describe(symbol), derived[symbol], shape)
-            if symbol in derived
-            else to_doubles(f"the weight @{symbol}", self.tensors[symbol], shape)
-            for symbol, shape in shapes.items()
+    def __init__(self, symbols: Iterable[str], bindings: Mapping[str, object]) -> None:
+        self._contents: dict[str, tuple[torch.dtype, torch.Size, bytearray]] = {}
+        for symbol in symbols:
+            dtype, shape, data = _contents(to_real_tensor(f"the weight @{symbol}", bindings[symbol]))
+            self._contents[symbol] = dtype, shape, bytearray(data)
+
+    def get_tensors(self) -> dict[str, torch.Tensor]:
+        """Views of the copies."""
+        return {
+            symbol: torch.frombuffer(data, dtype=dtype).view(shape)
+            if data
+            else torch.empty(shape, dtype=dtype)
+            for symbol, (dtype, shape, data) in self._contents.items()
         }
 
-    def read_again(self, bindings: Mapping[str, object]) -> "Reading":
-        return Reading(self._shapes, self._derivation, bindings)
+    def get_digests(self) -> dict[str, str]:
+        return {
+            symbol: f"{dtype} {list(shape)} {hashlib.sha256(data).hexdigest()}"
+            for symbol, (dtype, shape, data) in self._contents.items()
+        }
 
-    def find_changes(self, bindings: Mapping[str, object]) -> list[str]:
-        return [
-            symbol
+    def differs_from(self, bindings: Mapping[str, object]) -> bool:
+        return any(
+            contents != _contents(to_real_tensor(f"the weight @{symbol}", bindings[symbol]))  # type: ignore[comparison-overlap]
             for symbol, contents in self._contents.items()
-            if contents != _contents(to_real_tensor(f"the weight @{symbol}", bindings.get(symbol)))
-        ]
+        )
+
+
+def read_weights(
+    shapes: Shapes, derivation: Derivation, bindings: Mapping[str, object]
+) -> dict[str, torch.Tensor]:
+    """The materials of `shapes` in float64, each of them bound or a result of `derivation`."""
+    live = find_live(shapes, derivation)
+    check_bound(live, bindings)
+    tensors = {
+        symbol: to_real_tensor(f"the weight @{symbol}", bindings[symbol]).detach().cpu() for symbol in live
+    }
+    derived = derivation.run(tensors)
+    return {
+        symbol: to_doubles(derivation.describe(symbol), derived[symbol], shape)
+        if symbol in derived
+        else to_doubles(f"the weight @{symbol}", tensors[symbol], shape)
+        for symbol, shape in shapes.items()
+    }

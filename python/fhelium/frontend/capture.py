@@ -20,13 +20,15 @@ from fhelium.mlir import ir
 from fhelium.mlir.dialects import func
 
 
-def _describe_secret(position: int, example: object, tensor: torch.Tensor) -> SecretArgument:
+def _describe_secret(position: int, argument: int, example: object, tensor: torch.Tensor) -> SecretArgument:
     if not tensor.dtype.is_floating_point:
         raise FheliumError(f"argument {position} is {tensor.dtype}; convert it with .float()")
     if not tensor.numel():
         raise FheliumError(f"argument {position} is empty")
     kind = TensorType(tuple(tensor.shape), torch.get_default_dtype() if is_untyped(example) else tensor.dtype)
-    return SecretArgument(position, kind, tensor, example.range if isinstance(example, Secret) else None)
+    return SecretArgument(
+        position, argument, kind, tensor, example.range if isinstance(example, Secret) else None
+    )
 
 
 def _find_results(exported: Exported, graph: Graph, secrets: Sequence[Node]) -> list[Node]:
@@ -65,7 +67,7 @@ def capture(source: object, examples: Sequence[object]) -> Source:
     positions = [position for position, example in enumerate(examples) if not isinstance(example, Public)]
     if not positions:
         raise FheliumError("nothing is secret: give an example of each argument, as in build(model, x)")
-    inputs = tuple(_describe_secret(i, examples[i], tensors[i]) for i in positions)
+    inputs = tuple(_describe_secret(i, k, examples[i], tensors[i]) for k, i in enumerate(positions))
 
     # Python floats keep their precision, but the model sees them in the dtype of a secret.
     dtypes = {secret.position: secret.type.dtype for secret in inputs}

@@ -1,4 +1,4 @@
-"""Reads `.mlir` and `.mlirbc` files."""
+"""Reads `.mlir` and `.mlirbc` files, and modules that were built in Python."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,6 +7,7 @@ import torch
 
 from fhelium import native
 from fhelium.errors import FheliumError
+from fhelium.frontend.ciphertexts import describe_ciphertexts
 from fhelium.frontend.layouts import parse_layout
 from fhelium.frontend.source import (
     Public,
@@ -51,14 +52,6 @@ def _check_ranks(op: ir.Operation) -> None:
         pending += [inner.operation for block in blocks for inner in block.operations]
 
 
-def _pin_argument(entry: ir.Operation, position: int, layout: str, shape: Sequence[int]) -> None:
-    with entry.context:
-        count = len(entry.attributes["function_type"].value.inputs)
-        attributes = [native.argument_attributes(entry, i) for i in range(count)]
-        attributes[position]["rotom.layout"] = parse_layout(layout, shape)
-        entry.attributes["arg_attrs"] = ir.ArrayAttr.get(list(map(ir.DictAttr.get, attributes)))
-
-
 def _describe_type(kind: ir.Type, where: ir.Location) -> TensorType:
     if str(kind) in _DTYPES:
         return TensorType((), _DTYPES[str(kind)])
@@ -77,12 +70,23 @@ def _describe_type(kind: ir.Type, where: ir.Location) -> TensorType:
 
 def load(path: Path, examples: Sequence[object]) -> Source:
     """`examples` has one entry per argument, and may be empty if all arguments are secret."""
-    context = native.create_context(str(path))
+    return _parse(str(path), _read(path), examples)
+
+
+def read_module(module: ir.Operation, examples: Sequence[object]) -> Source:
+    """The same for a copy of `module`."""
+    with native.diagnosed():
+        module.verify()
+    text = module.get_asm(enable_debug_info=True)
+    check_text("the module", text)
+    return _parse("the module", text, examples)
+
+
+def _parse(path: str, content: str | bytes, examples: Sequence[object]) -> Source:
+    context = native.create_context(path)
     context.allow_unregistered_dialects = True
     with native.diagnosed():
-        module = ir.Module.parse(_read(path), context).operation
-    if "fhe.parameters" in module.attributes:
-        raise FheliumError(f"{path} is already compiled; build takes a tensor program, and a CkksConfig")
+        module = ir.Module.parse(content, context).operation
     if all(op.name != "func.func" for op in native.operations(module)):
         raise FheliumError(f"{path} has no function; write the program as a func.func at the top level")
     entry = native.entry_of(module)
@@ -93,11 +97,21 @@ def load(path: Path, examples: Sequence[object]) -> Source:
             f"{where}: the function has {len(function.inputs)} argument(s), but {len(examples)} were given"
         )
 
+    level = native.level_of(module)
+    if level in ("rns", "plan") or (level != "fhe" and "fhe.parameters" in module.attributes):
+        raise FheliumError(f"{path} is already compiled; build takes a tensor program or an fhe program")
+    if level == "fhe":
+        arguments, results = describe_ciphertexts(module, entry)
+    else:
+        arguments, results = (
+            [_describe_type(kind, entry.location) for kind in kinds]
+            for kinds in (function.inputs, function.results)
+        )
+
     inputs, bindings = [], {}
-    for position, kind in enumerate(function.inputs):
-        declared = _describe_type(kind, entry.location)
+    for position, (kind, declared) in enumerate(zip(function.inputs, arguments, strict=True)):
         attributes = native.argument_attributes(entry, position)
-        is_secret = "secret.secret" in attributes
+        is_secret = level == "fhe" or "secret.secret" in attributes
         example = examples[position] if examples else None
         if isinstance(example, Public if is_secret else Secret):
             raise FheliumError(
@@ -106,20 +120,27 @@ def load(path: Path, examples: Sequence[object]) -> Source:
             )
         tensor = unwrap(position, example, not is_secret) if examples else None
         if tensor is not None and tensor.shape != declared.shape:
-            raise FheliumError(f"{where}: argument {position} is a {kind}, not of shape {list(tensor.shape)}")
+            holds = f", which holds shape {list(declared.shape)}" if level == "fhe" else ""
+            raise FheliumError(
+                f"{where}: argument {position} is a {kind}{holds}, not of shape {list(tensor.shape)}"
+            )
         if is_secret:
             limits = example.range if isinstance(example, Secret) else None
             if limits is None and "material.range" in attributes:
-                fact = native.fields(attributes["material.range"])
-                limits = fact["low"], fact["high"]
+                limits = attributes["material.range"].low, attributes["material.range"].high
             if isinstance(example, Secret) and example.layout is not None:
-                _pin_argument(entry, position, str(example.layout), declared.shape)
-            inputs.append(SecretArgument(position, declared, tensor, limits))
+                if level == "fhe":
+                    raise FheliumError(
+                        f"{where}: give the layout of a ciphertext in its attribute fhe.tensor"
+                    )
+                with context:
+                    layout = parse_layout(str(example.layout), declared.shape)
+                native.set_argument_attribute(entry, position, "rotom.layout", layout)
+            inputs.append(SecretArgument(position, position, declared, tensor, limits))
         elif tensor is not None:
             bindings[f"arg{position}"] = tensor
         elif any(
             "secret.secret" in native.argument_attributes(entry, i) for i in range(len(function.inputs))
         ):
             raise FheliumError(f"{where}: argument {position} is public; give a tensor for every argument")
-    results = tuple(_describe_type(kind, entry.location) for kind in function.results)
-    return Source(module, bindings, tuple(inputs), results, len(results) > 1)
+    return Source(module, bindings, tuple(inputs), tuple(results), len(results) > 1)

@@ -64,9 +64,10 @@ class TensorType:
 
 @dataclass(frozen=True, eq=False)
 class SecretArgument:
-    """`position` counts public arguments too."""
+    """`position` counts public arguments too. `argument` is its place among those of the IR's function."""
 
     position: int
+    argument: int
     type: TensorType
     example: torch.Tensor | None
     range: tuple[float, float] | None
@@ -74,7 +75,7 @@ class SecretArgument:
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A program in linalg, with the live Tensors that its materials stand for or are derived from."""
+    """A program in linalg or in `fhe`, with the live Tensors that its materials stand for or are derived from."""
 
     module: ir.Operation
     bindings: dict[str, torch.Tensor]

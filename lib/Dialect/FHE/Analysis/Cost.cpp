@@ -131,9 +131,9 @@ fhe::getGiantSteps(ArrayRef<Diagonal> diagonals, Bsgs schedule, int64_t slots) {
 using Hoisted = DenseSet<std::pair<int32_t, int32_t>>;
 
 /// Also calls `useKey` on the step of each rotation.
-static Work countTransform(ArrayRef<Diagonal> diagonals, Bsgs schedule,
-                           int64_t slots, int64_t period, Hoisted &hoisted,
-                           function_ref<void(int64_t)> useKey) {
+static Work countTransform(
+    ArrayRef<Diagonal> diagonals, Bsgs schedule, int64_t slots, int64_t period,
+    Hoisted &hoisted, function_ref<void(int64_t)> useKey = [](int64_t) {}) {
   Work work;
   bool isExtended = false;
   for (Diagonal diagonal : diagonals) {
@@ -168,6 +168,26 @@ Work fhe::getTransformWork(ArrayRef<Diagonal> diagonals, Bsgs schedule,
                              [&](int64_t step) { keys.set(step); });
   work.keys = keys.count();
   return work;
+}
+
+SmallVector<int64_t> fhe::getKeySteps(Operation *op) {
+  SmallVector<int64_t> steps;
+  Hoisted hoisted;
+  if (auto transform = dyn_cast<LinearTransformOp>(op))
+    countTransform(transform.getDiagonals(), transform.getSchedule(),
+                   transform.getType().getSlots(), 0, hoisted,
+                   [&](int64_t step) { steps.push_back(step); });
+  else if (auto sum = dyn_cast<RotateSumOp>(op))
+    for (ArrayRef<int64_t> round : getRotateSumRounds(
+             sum.getCount(), sum.getStep(), sum.getType().getSlots()))
+      llvm::append_range(steps, round);
+  else if (auto rotate = dyn_cast<RotateOp>(op); rotate && rotate.getLeftStep())
+    steps.push_back(rotate.getLeftStep());
+  else if (isa<RelinearizeOp>(op))
+    steps.push_back(0);
+  llvm::sort(steps);
+  steps.erase(llvm::unique(steps), steps.end());
+  return steps;
 }
 
 static int64_t getPeriod(Value plain) {
@@ -212,32 +232,26 @@ ProgramCost::ProgramCost(Block &block)
     int64_t count = getCiphertextType(result).getCount();
     int64_t slots = getCiphertextType(result).getSlots();
     Work each, whole;
-    auto useKey = [&](int64_t step) {
+    for (int64_t step : getKeySteps(&op))
       keyLevels[step] =
           std::max(keyLevels[step], *getCiphertextType(input).getLevel());
-    };
     if (auto transform = dyn_cast<LinearTransformOp>(op)) {
       int64_t period = getPeriod(transform.getCoefficients());
       whole = countTransform(transform.getDiagonals(), transform.getSchedule(),
-                             slots, period, hoisted[input], useKey);
+                             slots, period, hoisted[input]);
       publicProducts += period ? transform.getShifts().size() : 0;
     } else if (auto sum = dyn_cast<RotateSumOp>(op)) {
       each = getRotateSumWork(sum.getCount());
-      for (ArrayRef<int64_t> steps :
-           getRotateSumRounds(sum.getCount(), sum.getStep(), slots))
-        llvm::for_each(steps, useKey);
     } else if (auto rotate = dyn_cast<RotateOp>(op)) {
       auto diagonals = llvm::map_to_vector(llvm::seq(count), [&](int64_t i) {
         return Diagonal{i, i, rotate.getLeftStep()};
       });
-      whole = countTransform(diagonals, Bsgs(slots), slots, 0, hoisted[input],
-                             useKey);
+      whole = countTransform(diagonals, Bsgs(slots), slots, 0, hoisted[input]);
     } else if (auto dot = dyn_cast<DotOp>(op)) {
       whole.products = kProductTerms * dot.getTargets().size();
       secretProducts += dot.getTargets().size();
     } else if (isa<RelinearizeOp>(op)) {
       each.decompositions = each.keyProducts = 1;
-      useKey(0);
     } else if (isa<RescaleOp>(op)) {
       each.divisions = 2;
     } else if (isa<MulOp>(op)) {
@@ -285,8 +299,9 @@ double ProgramCost::estimatePrice(const Chain &chain) const {
 }
 
 StatisticsAttr ProgramCost::getStatistics(MLIRContext *context,
-                                          const Chain &chain) const {
+                                          const Chain &chain,
+                                          double tolerance) const {
   return StatisticsAttr::get(context, depth, rotations, relinearizations,
                              secretProducts, publicProducts,
-                             estimateSeconds(chain));
+                             estimateSeconds(chain), tolerance);
 }

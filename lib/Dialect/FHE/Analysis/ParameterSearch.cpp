@@ -322,6 +322,17 @@ std::optional<Chain> Search::run(bool generous, std::string &reason) {
   return best;
 }
 
+SmallVector<int64_t> fhe::getFixedPrimes(int64_t logDegree,
+                                         ArrayRef<int64_t> bits) {
+  DenseMap<int64_t, bool> primality;
+  PrimePool pool(logDegree, primality);
+  SmallVector<int64_t> primes;
+  for (int64_t size : bits)
+    if (!pool.takeGroup(size, false, primes))
+      return {};
+  return primes;
+}
+
 std::optional<Chain>
 fhe::searchParameters(MLIRContext *context, const NoiseModel &noise,
                       const ProgramCost &cost, int64_t logDegree,

@@ -67,7 +67,7 @@ OpFoldResult RotateOp::fold(FoldAdaptor) {
   if (getLeftStep() == 0)
     return getInput();
   auto inner = getInput().getDefiningOp<RotateOp>();
-  if (!inner)
+  if (!inner || !getMaterials().empty() || !inner.getMaterials().empty())
     return {};
   setStep((getLeftStep() + inner.getLeftStep()) % getType().getSlots());
   getInputMutable().assign(inner.getInput());
@@ -93,13 +93,14 @@ OpFoldResult DropOp::fold(FoldAdaptor) {
 LogicalResult LinearTransformOp::canonicalize(LinearTransformOp op,
                                               PatternRewriter &rewriter) {
   auto everyCiphertext = llvm::seq(op.getType().getCount());
-  if (op.getCoefficients() ||
+  if (op.getCoefficients() || !op.getMaterials().empty() ||
       (op.getGain() && op.getGainAttr().getSpectral() > 1) ||
       op.getInput().getType() != op.getType() ||
       !llvm::equal(op.getTargets(), everyCiphertext) ||
       !llvm::equal(op.getSources(), everyCiphertext) ||
       !llvm::all_equal(op.getShifts()))
     return failure();
-  rewriter.replaceOpWithNewOp<RotateOp>(op, op.getInput(), op.getShifts()[0]);
+  rewriter.replaceOpWithNewOp<RotateOp>(op, op.getInput(), op.getShifts()[0],
+                                        ValueRange(), /*names=*/nullptr);
   return success();
 }

@@ -120,6 +120,13 @@ ParametersAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   return success();
 }
 
+LogicalResult CodecAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                StringRef field, int64_t slots) {
+  if (field != "order" && field != "twist")
+    return emitError() << "a codec table is \"order\" or \"twist\"";
+  return CiphertextType::verify(emitError, 1, slots, 2, std::nullopt, 0);
+}
+
 LogicalResult ProfileAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                   Real ntt, Real term, Real sum, Real stream) {
   for (double time : {ntt, term, sum, stream})
@@ -151,7 +158,7 @@ bool fhe::isProduct(Operation *op) {
   return isa<MulOp, DotOp, MulPlainOp, UpscaleOp>(op);
 }
 
-FailureOr<int64_t> fhe::verifyProgram(Block &block) {
+FailureOr<int64_t> fhe::verifyProgram(Block &block, bool allowsInvokes) {
   Operation *terminator = block.getTerminator();
   if (!terminator->getNumOperands() ||
       !llvm::all_of(terminator->getOperands(), isCiphertext) ||
@@ -173,9 +180,12 @@ FailureOr<int64_t> fhe::verifyProgram(Block &block) {
   if (!llvm::all_of(block.getArguments(), isAlike))
     return diagnose(block.getParentOp()->getLoc());
   for (Operation &op : block.without_terminator()) {
-    if (op.getNumRegions() || (!isa_and_nonnull<FHEDialect>(op.getDialect()) &&
-                               (llvm::any_of(op.getOperands(), isCiphertext) ||
-                                llvm::any_of(op.getResults(), isCiphertext))))
+    bool isKnown = isa_and_nonnull<FHEDialect>(op.getDialect()) ||
+                   (allowsInvokes && isa<material::InvokeOp>(op) &&
+                    isCiphertext(op.getResult(0)));
+    if (op.getNumRegions() ||
+        (!isKnown && (llvm::any_of(op.getOperands(), isCiphertext) ||
+                      llvm::any_of(op.getResults(), isCiphertext))))
       return emitError(op.getLoc())
              << "'" << op.getName() << "' cannot be part of an fhe program";
     if (!llvm::all_of(op.getResults(), isAlike))

@@ -1,11 +1,14 @@
 //===- FHEOps.cpp - Verifiers of the CKKS operations ----------------------===//
 
 #include "fhelium/Dialect/FHE/IR/FHE.h"
+#include "fhelium/Support/Modular.h"
 #include "mlir/IR/Builders.h"
 
 using namespace mlir;
 using namespace fhelium;
 using namespace fhelium::fhe;
+using material::parseMaterials;
+using material::printMaterials;
 
 #define GET_OP_CLASSES
 #include "fhelium/Dialect/FHE/IR/FHEOps.cpp.inc"
@@ -263,6 +266,14 @@ LogicalResult UpscaleOp::verify() {
   return verifyPublicProduct(Expectation(*this));
 }
 
+void EncodeOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  if (!getStochastic())
+    return;
+  effects.emplace_back(MemoryEffects::Read::get());
+  effects.emplace_back(MemoryEffects::Write::get());
+}
+
 LogicalResult EncodeOp::verify() {
   ArrayRef<int64_t> plain = getPlain().getType().getShape();
   ArrayRef<int64_t> encoded = getType().getShape();
@@ -272,5 +283,8 @@ LogicalResult EncodeOp::verify() {
     return emitOpError() << "gives one row per plain row and prime, whose "
                             "length is a power of two and at least twice the "
                             "period";
+  if (!llvm::isPowerOf2_64(plain[1]) || encoded[1] > 1 << kMaxLogDegree)
+    return emitOpError()
+           << "needs a period that is a power of two, and fits a ring";
   return verifyFinite(*this, getScale().convertToDouble());
 }

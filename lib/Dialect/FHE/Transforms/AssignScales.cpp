@@ -49,7 +49,8 @@ static LogicalResult assignScales(func::FuncOp entry, double tolerance) {
   updateSignature(entry);
   entry->getParentOp()->setAttr(
       kStatisticsName,
-      ProgramCost(entry.front()).getStatistics(entry.getContext(), chain));
+      ProgramCost(entry.front())
+          .getStatistics(entry.getContext(), chain, tolerance));
   return success();
 }
 

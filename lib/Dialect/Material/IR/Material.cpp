@@ -1,6 +1,7 @@
 //===- Material.cpp - The material dialect --------------------------------===//
 
 #include "fhelium/Dialect/Material/IR/Material.h"
+#include "fhelium/Support/List.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -11,12 +12,15 @@ using namespace fhelium;
 using namespace fhelium::material;
 
 #include "fhelium/Dialect/Material/IR/MaterialDialect.cpp.inc"
+#define GET_TYPEDEF_CLASSES
+#include "fhelium/Dialect/Material/IR/MaterialTypes.cpp.inc"
 #define GET_ATTRDEF_CLASSES
 #include "fhelium/Dialect/Material/IR/MaterialAttrs.cpp.inc"
 #define GET_OP_CLASSES
 #include "fhelium/Dialect/Material/IR/MaterialOps.cpp.inc"
 
 void MaterialDialect::initialize() {
+  addTypes<HandleType>();
   addAttributes<
 #define GET_ATTRDEF_LIST
 #include "fhelium/Dialect/Material/IR/MaterialAttrs.cpp.inc"
@@ -59,8 +63,29 @@ LogicalResult GainAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 
 LogicalResult MaterialDialect::verifyOperationAttribute(Operation *op,
                                                         NamedAttribute fact) {
-  if ((fact.getName() == kRangeName && isa<RangeAttr>(fact.getValue())) ||
-      (fact.getName() == kMagnitudeName && isa<MagnitudeAttr>(fact.getValue())))
+  StringRef name = fact.getName();
+  Attribute value = fact.getValue();
+  auto expect = [&](bool isRight, StringRef what) -> LogicalResult {
+    if (isRight)
+      return success();
+    return op->emitError() << name << " must be " << what;
+  };
+  if (name == kImplementationName)
+    return expect(isa<StringAttr>(value) && op->getNumResults() == 1 &&
+                      !op->getNumRegions(),
+                  "a string, on an op with one result");
+  if (name == kNeedsName)
+    return expect(
+        isa<ArrayAttr>(value) &&
+            llvm::all_of(cast<ArrayAttr>(value), llvm::IsaPred<NeedAttr>) &&
+            op->hasAttr(kImplementationName),
+        "a list of #material.need, beside material.implementation");
+  if (name == kBoundName)
+    return expect(isa<TypeAttr>(value) && isa<DeclareOp>(op) &&
+                      isa<RankedTensorType>(cast<TypeAttr>(value).getValue()),
+                  "a tensor type, on a material.declare");
+  if ((name == kRangeName && isa<RangeAttr>(value)) ||
+      (name == kMagnitudeName && isa<MagnitudeAttr>(value)))
     return success();
   return op->emitError() << fact.getName()
                          << " is not a fact; write material.range = "
@@ -127,16 +152,32 @@ std::optional<double> material::getLeafBound(Value value) {
 // Symbols
 //===----------------------------------------------------------------------===//
 
+LogicalResult NeedAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                               StringRef name, StringRef symbol, Type type,
+                               Attribute, StringAttr) {
+  if (name.empty() || symbol.empty() ||
+      !isa_and_nonnull<RankedTensorType, HandleType>(type))
+    return emitError() << "a need has a name, a symbol, and the type of a "
+                          "ranked tensor or a handle";
+  return success();
+}
+
+RankedTensorType DeclareOp::getValueType() {
+  auto type = cast<RankedTensorType>(getType());
+  return isa_and_nonnull<StorageAttr>(type.getEncoding()) ? type.dropEncoding()
+                                                          : type;
+}
+
 static LogicalResult verifyUse(Operation *op, FlatSymbolRefAttr symbol,
                                Type type, SymbolTableCollection &symbols) {
   auto declaration = symbols.lookupNearestSymbolFrom<DeclareOp>(op, symbol);
   if (!declaration)
     return op->emitOpError()
            << "names " << symbol << ", which no material.declare introduces";
-  if (declaration.getType() != type)
+  if (declaration.getValueType() != type)
     return op->emitOpError()
            << "uses " << symbol << " as " << type << ", but it is declared as "
-           << declaration.getType();
+           << declaration.getValueType();
   return success();
 }
 
@@ -154,13 +195,21 @@ DeclareOp material::declare(SymbolTable &symbols, Operation *user,
   OpBuilder builder(user->getContext());
   auto declaration =
       DeclareOp::create(builder, user->getLoc(), builder.getStringAttr(name),
-                        TypeAttr::get(type), description);
+                        TypeAttr::get(type), description, /*label=*/nullptr);
   symbols.insert(declaration, Block::iterator(user));
   return declaration;
 }
 
 MaterialRefOp material::reference(OpBuilder &builder, Location loc,
                                   DeclareOp declaration) {
-  return MaterialRefOp::create(builder, loc, declaration.getType(),
+  return MaterialRefOp::create(builder, loc, declaration.getValueType(),
                                declaration.getSymName());
+}
+
+Attribute material::describe(Value value, SymbolTableCollection &symbols) {
+  auto ref = value.getDefiningOp<MaterialRefOp>();
+  if (!ref)
+    return {};
+  return symbols.lookupNearestSymbolFrom<DeclareOp>(ref, ref.getSymbolAttr())
+      .getDescriptionAttr();
 }

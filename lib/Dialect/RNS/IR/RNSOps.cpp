@@ -7,6 +7,8 @@
 using namespace mlir;
 using namespace fhelium;
 using namespace fhelium::rns;
+using material::parseMaterials;
+using material::printMaterials;
 
 using Operands = SmallVectorImpl<OpAsmParser::UnresolvedOperand>;
 
@@ -37,7 +39,7 @@ static void printFactors(OpAsmPrinter &printer, Operation *, OperandRange lhs,
 static LogicalResult verifyRows(Operation *op, Value buffer, uint64_t first,
                                 uint64_t count) {
   auto type = cast<ShapedType>(buffer.getType());
-  if (!type.hasStaticShape() || type.getRank() != 2 ||
+  if (!type.hasStaticShape() || type.getRank() < 2 ||
       first >= uint64_t(type.getDimSize(0)) ||
       count > type.getDimSize(0) - first)
     return op->emitOpError() << "reads " << count << " row(s) from row "
@@ -47,7 +49,7 @@ static LogicalResult verifyRows(Operation *op, Value buffer, uint64_t first,
 
 static LogicalResult verifyRowLength(Operation *op, Value buffer,
                                      int64_t degree) {
-  if (buffer && cast<ShapedType>(buffer.getType()).getDimSize(1) != degree)
+  if (cast<ShapedType>(buffer.getType()).getDimSize(1) != degree)
     return op->emitOpError() << "needs rows of " << degree << " words";
   return success();
 }
@@ -75,6 +77,12 @@ LogicalResult FromIntegersOp::verify() {
   if (failed(verifyRowLength(*this, getSource(), getType().getDegree())))
     return failure();
   return verifyRows(*this, getSource(), getRow(), 1);
+}
+
+LogicalResult SampleOp::verify() {
+  if (!llvm::is_contained({"uniform", "ternary", "error"}, getDistribution()))
+    return emitOpError() << "draws from \"uniform\", \"ternary\" or \"error\"";
+  return success();
 }
 
 LogicalResult StackOp::verify() {
@@ -122,8 +130,6 @@ LogicalResult PermuteOp::verify() {
   int64_t degree = getType().getDegree();
   if (getGalois() % 2 == 0 || getGalois() >= uint64_t(2 * degree))
     return emitOpError() << "needs an odd exponent below " << 2 * degree;
-  if (failed(verifyRowLength(*this, getTable(), degree)))
-    return failure();
   return verifyDomain(*this, getInput(), Domain::Evaluations);
 }
 
@@ -133,7 +139,7 @@ static LogicalResult verifyTransform(Transform op, Domain from, Domain to) {
   if (input.getDomain() != from || op.getType() != input.withDomain(to))
     return op.emitOpError() << "goes from " << stringifyDomain(from) << " to "
                             << stringifyDomain(to) << " over the same primes";
-  return verifyRowLength(op, op.getTable(), input.getDegree());
+  return success();
 }
 
 LogicalResult NttOp::verify() {
@@ -149,6 +155,16 @@ LogicalResult ConvertOp::verify() {
   if (input.getDegree() != getType().getDegree() ||
       input.getDomain() != getType().getDomain())
     return emitOpError() << "keeps the degree and the domain";
+  SmallVector<int64_t> primes(input.getPrimes());
+  llvm::append_range(primes, getType().getPrimes());
+  if (!getFactors().empty() &&
+      !llvm::all_of_zip(getFactors(), primes,
+                        [](int64_t factor, int64_t prime) {
+                          return factor > 0 && factor < prime;
+                        }))
+    return emitOpError()
+           << "needs one factor in [1, p) for each prime p of its "
+              "input, and then of its result";
   return verifyDomain(*this, getInput(), Domain::Coefficients);
 }
 

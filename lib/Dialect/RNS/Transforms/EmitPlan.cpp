@@ -68,29 +68,35 @@ void PlanEmitter::emitCall(const Kernel &kernel, const Arguments &arguments) {
 }
 
 void PlanEmitter::emitTransform(const Node &node, Arguments &arguments) {
-  const Term &term = node.terms.front();
-  bool inverse = node.kind == Node::Kind::InverseNtt;
-  Form input = term.first.node->form;
-  bool converts = !inverse && input == Form::Lifted;
-  arguments.add(node.twiddles);
-  for (const Term &each : node.terms) {
-    arguments.add(each.first.node->row);
-    if (inverse || converts)
-      arguments.words.push_back(
-          getMultiplierWord(target, each.factor, node.prime));
+  const Transform &transform = *node.transform;
+  const Term &first = node.terms.front();
+  int64_t column =
+      llvm::find(transform.primes, node.prime) - transform.primes.begin();
+  auto addEveryRow = [&](Value table) {
+    for (int64_t row :
+         llvm::seq(cast<ShapedType>(table.getType()).getDimSize(0)))
+      arguments.add({table, row});
+  };
+  addEveryRow(transform.parameters);
+  // Twiddles have a row for each prime, and indices one for each stage.
+  for (Value table : transform.tables) {
+    if (cast<ShapedType>(table.getType()).getElementType().isInteger(32))
+      addEveryRow(table);
+    else
+      arguments.add({table, column});
   }
-  if (inverse)
-    arguments.words.push_back(getMultiplierWord(
-        target,
-        mulMod(term.factor, node.prime - getRootOfMinusOne(node.prime),
-               node.prime),
-        node.prime));
-  if (inverse || converts)
-    arguments.words.push_back(
-        getConstantWord(target, node.constant, node.prime));
-  emitCall(NttKernel{llvm::Log2_64(node.degree), inverse, isWide(node.prime),
-                     input, node.form,
-                     converts ? int64_t(node.terms.size()) : 0},
+  for (const Term &term : node.terms) {
+    arguments.add(term.first.node->row);
+    if (term.entry.buffer)
+      arguments.add(term.entry);
+  }
+  arguments.words = {column, getConstantWord(target, first.factor, node.prime),
+                     getConstantWord(target, node.constant, node.prime)};
+  emitCall(NttKernel{transform.schedule.getFamily(),
+                     *transform.schedule.getWidth(), llvm::Log2_64(node.degree),
+                     node.kind == Node::Kind::InverseNtt, isWide(node.prime),
+                     first.first.node->form, node.form,
+                     bool(first.entry.buffer), int64_t(node.terms.size())},
            arguments);
 }
 
@@ -139,6 +145,7 @@ void PlanEmitter::emitSums(const Call &call, Arguments &arguments) {
         {getAccess(limb), std::get<1>(key), std::get<0>(key)});
     arguments.add(limb.node->row);
   }
+  arguments.words = getPrimeWords(prime);
   arguments.words.append(
       {degree, settings.periodicWords
                    ? llvm::Log2_64(degree / settings.periodicWords)
@@ -146,10 +153,11 @@ void PlanEmitter::emitSums(const Call &call, Arguments &arguments) {
   for (const Node *node : call)
     arguments.words.push_back(getConstantWord(target, node->constant, prime));
 
-  std::map<std::tuple<bool, bool, int, int>, decltype(products)> groups;
+  std::map<std::tuple<bool, bool, int, int, bool>, decltype(products)> groups;
   for (auto pair : products) {
     const Term &term = *pair[!pair[0]];
-    groups[{!pair[0], !pair[1], getRank(term.first), getRank(term.second)}]
+    groups[{!pair[0], !pair[1], getRank(term.first), getRank(term.second),
+            bool(term.entry.buffer)}]
         .push_back(pair);
   }
   SmallVector<int64_t> factors;
@@ -157,6 +165,7 @@ void PlanEmitter::emitSums(const Call &call, Arguments &arguments) {
     const Term &model = *members[0][!members[0][0]];
     SumKernel::Group &group = kernel.groups.emplace_back();
     group.first = getAccess(model.first);
+    group.tabled = bool(model.entry.buffer);
     if (model.second.node)
       group.second = getAccess(model.second);
     for (unsigned result = 0; result < 2; ++result)
@@ -168,6 +177,8 @@ void PlanEmitter::emitSums(const Call &call, Arguments &arguments) {
       for (unsigned result : group.results) {
         if (group.second)
           arguments.add(pair[result]->second.node->row);
+        else if (group.tabled)
+          arguments.add(pair[result]->entry);
         else
           factors.push_back(
               getConstantWord(target, pair[result]->factor, prime));
@@ -203,7 +214,7 @@ void PlanEmitter::emitTask(const Task &task) {
               release(*limb.node);
     };
     releaseInputs(/*permuted=*/false);
-    Arguments arguments{{}, {}, getPrimeWords(target, call.front()->prime)};
+    Arguments arguments;
     for (Node *node : call) {
       if (!node->row.buffer)
         node->row =
@@ -227,14 +238,18 @@ void PlanEmitter::emit(ArrayRef<Launch> launches) {
   scratch.buffer = ScratchOp::create(builder, getType(0, 0));
   int64_t degree = 0;
   for (const Launch &launch : launches) {
-    OpBuilder::InsertionGuard launchGuard(builder);
-    builder.createBlock(&LaunchOp::create(builder).getRegion());
-    for (const Task &task : launch) {
-      OpBuilder::InsertionGuard taskGuard(builder);
-      builder.createBlock(&TaskOp::create(builder).getRegion());
-      emitTask(task);
-      degree = std::max(degree, task.front().front()->degree);
+    if (!launch.tasks.empty()) {
+      OpBuilder::InsertionGuard launchGuard(builder);
+      builder.createBlock(&LaunchOp::create(builder).getRegion());
+      for (const Task &task : launch.tasks) {
+        OpBuilder::InsertionGuard taskGuard(builder);
+        builder.createBlock(&TaskOp::create(builder).getRegion());
+        emitTask(task);
+        degree = std::max(degree, task.front().front()->degree);
+      }
     }
+    if (launch.host)
+      launch.host->moveBefore(&*builder.getInsertionPoint());
     arena.free.append(std::exchange(retired, {}));
   }
   for (Pool *pool : {&arena, &scratch})

@@ -12,7 +12,8 @@ using Kind = Node::Kind;
 
 bool Node::isAddend(const Term &term) const {
   Form operand = term.first.node->form;
-  return !term.second.node && (term.factor == 1 || term.factor == prime - 1) &&
+  return !term.second.node && !term.entry.buffer &&
+         (term.factor == 1 || term.factor == prime - 1) &&
          operand != Form::Lifted && operand != Form::Signed;
 }
 
@@ -48,11 +49,11 @@ using Limbs = SmallVector<Limb>;
 
 class GraphBuilder {
 public:
-  GraphBuilder(LimbGraph &graph, Target target)
-      : graph(graph), target(target) {}
+  explicit GraphBuilder(LimbGraph &graph) : graph(graph) {}
 
   LogicalResult add(Operation *op);
-  void store(StackOp stack, Value buffer);
+  /// Rows that `isExclusive` are written for the buffer alone, and never read.
+  void store(StackOp stack, Value buffer, bool isExclusive);
 
 private:
   Node &create(Kind kind, Form form, int64_t prime);
@@ -61,23 +62,13 @@ private:
   Limb materialize(Limb limb);
   Limb read(Value buffer, int64_t row, Form form, int64_t prime);
   Limb addLimb(Operation *op, size_t index, int64_t prime);
-  FailureOr<Limbs> addTransform(Operation *op, Value table);
+  LogicalResult checkOperand(material::MaterialUser op,
+                             material::NeedAttr need);
+  FailureOr<Limbs> addTransform(material::MaterialUser op);
   Limbs addConversion(ConvertOp op);
-
-  template <typename Description>
-  Description describe(Value table) {
-    auto ref = table ? table.getDefiningOp<material::MaterialRefOp>() : nullptr;
-    if (!ref)
-      return {};
-    return dyn_cast_or_null<Description>(
-        symbols
-            .lookupNearestSymbolFrom<material::DeclareOp>(ref,
-                                                          ref.getSymbolAttr())
-            .getDescriptionAttr());
-  }
+  void addHost(Operation *op);
 
   LimbGraph &graph;
-  Target target;
   SymbolTableCollection symbols;
   /// Of the op that is being added.
   int64_t degree;
@@ -87,7 +78,7 @@ private:
 } // namespace
 
 Node &GraphBuilder::create(Kind kind, Form form, int64_t prime) {
-  return graph.emplace_back(Node{kind, form, prime, degree});
+  return graph.nodes.emplace_back(Node{kind, form, prime, degree});
 }
 
 /// Leaves out zeros, and chains as many nodes as the terms need.
@@ -185,25 +176,52 @@ Limb GraphBuilder::addLimb(Operation *op, size_t index, int64_t prime) {
       })
       .Case([&](PermuteOp permute) {
         Limb input = materialize(get(permute.getInput()));
-        return input.node ? Limb{input.node, permute.getTable()} : input;
+        return input.node ? Limb{input.node,
+                                 material::MaterialUser(permute).getMaterial(
+                                     "permutation")}
+                          : input;
       });
 }
 
-FailureOr<Limbs> GraphBuilder::addTransform(Operation *op, Value table) {
+LogicalResult GraphBuilder::checkOperand(material::MaterialUser op,
+                                         material::NeedAttr need) {
+  Value operand = op.getMaterial(need.getName());
+  if (satisfies(operand, need, symbols))
+    return success();
+  InFlightDiagnostic error = emitError(op.getLoc()) << "'" << op->getName();
+  if (!operand)
+    return error << "' lacks the operand " << need.getName()
+                 << "; run --prepare-operation-operands";
+  return error << "' needs its operand " << need.getName() << " to be "
+               << need.getOperandType() << " as " << need.getDescription();
+}
+
+FailureOr<Limbs> GraphBuilder::addTransform(material::MaterialUser op) {
   bool inverse = isa<InverseNttOp>(op);
-  auto twiddles = describe<TwiddlesAttr>(table);
+  auto schedule = op->getAttrOfType<ScheduleAttr>(kScheduleName);
+  if (!schedule || !schedule.getWidth() || !schedule.fits(degree))
+    return emitError(op.getLoc())
+           << "'" << op->getName() << "' has no schedule for its ring; "
+           << "run --select-ntt-implementations";
+  Ring ring{degree, getDescribedPrimes(op, symbols)};
+  Transform &transform = graph.transforms.emplace_back(
+      Transform{schedule, op.getMaterial("parameters"), ring.primes, {}});
+  ArrayRef<int64_t> primes = getPolyType(op->getOperand(0)).getPrimes();
+  if (!ring.covers(primes))
+    return emitError(op.getLoc()) << "'" << op->getName()
+                                  << "' has no described parameters that cover "
+                                     "its ring and its primes";
+  if (failed(checkOperand(op, ring.getParameters(op.getContext()))))
+    return failure();
+  for (material::NeedAttr need : ring.getTables(schedule, inverse)) {
+    if (failed(checkOperand(op, need)))
+      return failure();
+    transform.tables.push_back(op.getMaterial(need.getName()));
+  }
+
   Limbs result;
   for (auto [prime, input] :
-       llvm::zip_equal(getPolyType(op->getOperand(0)).getPrimes(),
-                       limbs.at(op->getOperand(0)))) {
-    if (!twiddles || twiddles.getInverse() != inverse ||
-        (twiddles.getEncoding() == TwiddleEncoding::Centered) !=
-            target.usesDoubles() ||
-        !llvm::is_contained(twiddles.getPrimes(), prime))
-      return emitError(op->getLoc())
-             << "'" << op->getName() << "' has no table that suits its primes "
-             << "and the instruction set; run --rns-declare-tables for that "
-                "set";
+       llvm::zip_equal(primes, limbs.at(op->getOperand(0)))) {
     Limb plain = materialize(input);
     if (!plain.node) {
       result.emplace_back();
@@ -213,8 +231,7 @@ FailureOr<Limbs> GraphBuilder::addTransform(Operation *op, Value table) {
         create(inverse ? Kind::InverseNtt : Kind::Ntt,
                inverse || isWide(prime) ? Form::Reduced : Form::Loose, prime);
     node.terms = {Term{plain, {}, inverse ? invertMod(degree, prime) : 1}};
-    node.twiddles = {table, llvm::find(twiddles.getPrimes(), prime) -
-                                twiddles.getPrimes().begin()};
+    node.transform = &transform;
     result.push_back({&node});
   }
   return result;
@@ -224,38 +241,60 @@ FailureOr<Limbs> GraphBuilder::addTransform(Operation *op, Value table) {
 /// of q. That half comes off again as a constant of each converted limb.
 Limbs GraphBuilder::addConversion(ConvertOp op) {
   ArrayRef<int64_t> sources = op.getInput().getType().getPrimes();
-  auto getCofactor = [&](size_t i, int64_t prime) {
-    return mulMod(productMod(sources.take_front(i), prime),
-                  productMod(sources.drop_front(i + 1), prime), prime);
-  };
+  Row entry{material::MaterialUser(op).getMaterial("conversion")};
   Limbs lifted, result;
   for (auto [i, limb] : llvm::enumerate(limbs.at(op.getInput()))) {
     if (!lifted.emplace_back(limb).node)
       continue;
     Node &node = create(Kind::Sum, Form::Lifted, sources[i]);
-    node.terms = {
-        Term{limb, {}, invertMod(getCofactor(i, node.prime), node.prime)}};
+    node.terms = {Term{limb, {}, 1, {entry.buffer, int64_t(i)}}};
     node.constant = node.prime / 2;
     lifted.back() = {&node};
   }
-  for (int64_t prime : op.getType().getPrimes()) {
+  entry.index = sources.size();
+  for (auto [target, prime] : llvm::enumerate(op.getType().getPrimes())) {
+    int64_t factor =
+        op.getFactors().empty() ? 1 : op.getFactors()[sources.size() + target];
     SmallVector<Term> terms;
     int64_t raised = 0;
-    for (auto [i, limb] : llvm::enumerate(lifted)) {
-      if (!limb.node)
+    for (size_t i = 0; i < sources.size(); ++i, ++entry.index) {
+      int64_t cofactor =
+          mulMod(productMod(sources.take_front(i), prime),
+                 productMod(sources.drop_front(i + 1), prime), prime);
+      if (!lifted[i].node || !cofactor)
         continue;
-      terms.push_back({limb, {}, getCofactor(i, prime)});
-      raised = addMod(
-          raised, mulMod(sources[i] / 2, terms.back().factor, prime), prime);
+      terms.push_back({lifted[i], {}, 1, entry});
+      raised =
+          addMod(raised,
+                 mulMod(sources[i] / 2, mulMod(cofactor, factor, prime), prime),
+                 prime);
     }
     result.push_back(sum(prime, terms, negateMod(raised, prime)));
   }
   return result;
 }
 
+void GraphBuilder::addHost(Operation *op) {
+  for (OpOperand &operand : op->getOpOperands()) {
+    auto stack = operand.get().getDefiningOp<StackOp>();
+    if (!stack)
+      continue;
+    ImplicitLocOpBuilder builder(op->getLoc(), op);
+    operand.set(
+        StagingOp::create(builder, MemRefType::get(stack.getType().getShape(),
+                                                   builder.getI64Type())));
+    store(stack, operand.get(), /*isExclusive=*/true);
+  }
+  graph.hosts.push_back({op, graph.nodes.size()});
+}
+
 LogicalResult GraphBuilder::add(Operation *op) {
-  if (isa<material::MaterialRefOp, StackOp>(op))
+  if (isa<material::MaterialRefOp, material::ResourceRefOp, StackOp>(op))
     return success();
+  if (isHostOp(*op)) {
+    addHost(op);
+    return success();
+  }
   if (!isa_and_nonnull<RNSDialect>(op->getDialect()) ||
       op->getNumResults() != 1 || !isa<PolyType>(op->getResultTypes()[0]))
     return emitError(op->getLoc())
@@ -263,19 +302,18 @@ LogicalResult GraphBuilder::add(Operation *op) {
   if (llvm::any_of(op->getOperands(),
                    [](Value v) { return v.getDefiningOp<StackOp>(); }))
     return emitError(op->getLoc()) << "an rns.stack can only be returned";
-  if (auto permute = dyn_cast<PermuteOp>(op)) {
-    auto table = describe<PermutationAttr>(permute.getTable());
-    if (!table || uint64_t(table.getGalois()) != permute.getGalois())
-      return emitError(op->getLoc()) << "'rns.permute' has no table for its "
-                                        "exponent; run --rns-declare-tables";
-  }
+  if (auto permute = dyn_cast<PermuteOp>(op);
+      permute && failed(checkOperand(permute, getTable(permute))))
+    return failure();
+  if (auto convert = dyn_cast<ConvertOp>(op);
+      convert && failed(checkOperand(convert, getTable(convert))))
+    return failure();
 
   PolyType type = getPolyType(op->getResult(0));
   degree = type.getDegree();
   FailureOr<Limbs> result = Limbs();
   if (isa<NttOp, InverseNttOp>(op))
-    result = addTransform(op, op->getNumOperands() > 1 ? op->getOperand(1)
-                                                       : Value());
+    result = addTransform(cast<material::MaterialUser>(op));
   else if (auto convert = dyn_cast<ConvertOp>(op))
     result = addConversion(convert);
   else
@@ -287,7 +325,7 @@ LogicalResult GraphBuilder::add(Operation *op) {
   return success();
 }
 
-void GraphBuilder::store(StackOp stack, Value buffer) {
+void GraphBuilder::store(StackOp stack, Value buffer, bool isExclusive) {
   int64_t row = 0;
   for (Value poly : stack.getInputs()) {
     degree = getPolyType(poly).getDegree();
@@ -295,7 +333,7 @@ void GraphBuilder::store(StackOp stack, Value buffer) {
          llvm::zip_equal(getPolyType(poly).getPrimes(), limbs.at(poly))) {
       // A node writes straight to the result, unless it has a place already.
       Node *node = limb.node;
-      if (!node || limb.table || node->row.buffer) {
+      if (!node || isExclusive || limb.table || node->row.buffer) {
         node = &create(Kind::Sum, Form::Canonical, prime);
         if (limb.node)
           node->terms = {Term{limb}};
@@ -307,17 +345,18 @@ void GraphBuilder::store(StackOp stack, Value buffer) {
   }
 }
 
-FailureOr<std::unique_ptr<LimbGraph>>
-rns::buildLimbGraph(func::FuncOp entry, ValueRange results, Target target) {
+FailureOr<std::unique_ptr<LimbGraph>> rns::buildLimbGraph(func::FuncOp entry,
+                                                          ValueRange results) {
   auto graph = std::make_unique<LimbGraph>();
-  GraphBuilder builder(*graph, target);
+  GraphBuilder builder(*graph);
   for (Operation &op : entry.front().without_terminator())
     if (failed(builder.add(&op)))
       return failure();
   for (auto [value, buffer] :
        llvm::zip_equal(entry.front().back().getOperands(), results))
-    builder.store(value.getDefiningOp<StackOp>(), buffer);
-  for (Node &node : llvm::reverse(*graph))
+    builder.store(value.getDefiningOp<StackOp>(), buffer,
+                  /*isExclusive=*/false);
+  for (Node &node : llvm::reverse(graph->nodes))
     if (node.uses)
       node.forEachOperand([](Node &operand) { ++operand.uses; });
   return graph;

@@ -33,10 +33,21 @@ struct Limb {
   }
 };
 
-/// `first * second` or, without a second limb, `first * factor`.
+/// `first * second` or, without a second limb, `first * factor`. A term of a
+/// base conversion is also multiplied by an entry of its table.
 struct Term {
   Limb first, second;
   int64_t factor = 1;
+  Row entry;
+};
+
+/// What the limbs of one transform op share.
+struct Transform {
+  ScheduleAttr schedule;
+  mlir::Value parameters;
+  /// Those of the parameters' columns, and of the tables' rows.
+  llvm::ArrayRef<int64_t> primes;
+  llvm::SmallVector<mlir::Value, 3> tables;
 };
 
 struct Node {
@@ -64,7 +75,7 @@ struct Node {
   /// the constant at its end.
   llvm::SmallVector<Term, 2> terms;
   int64_t constant = 0;
-  Row twiddles;
+  const Transform *transform = nullptr;
   /// Where the words are. At first only inputs and results have a place.
   Row row;
 
@@ -73,8 +84,13 @@ struct Node {
   int64_t launch = 0;
 };
 
-/// Nodes in an order in which operands come first.
-using LimbGraph = std::deque<Node>;
+struct LimbGraph {
+  /// Operands come first.
+  std::deque<Node> nodes;
+  std::deque<Transform> transforms;
+  /// Each host op, and the number of nodes that run before it.
+  llvm::SmallVector<std::pair<mlir::Operation *, size_t>> hosts;
+};
 
 /// What all the terms of one call must share, as its kernel takes one of each.
 struct SharedSettings {
@@ -87,13 +103,16 @@ struct SharedSettings {
 
 /// The limbs of `entry`. Its result i is written to `results[i]`.
 mlir::FailureOr<std::unique_ptr<LimbGraph>>
-buildLimbGraph(mlir::func::FuncOp entry, mlir::ValueRange results,
-               Target target);
+buildLimbGraph(mlir::func::FuncOp entry, mlir::ValueRange results);
 
 /// One kernel call: a transform, a sum, or two sums with common factors.
 using Call = llvm::SmallVector<Node *, 2>;
 using Task = std::vector<Call>;
-using Launch = std::vector<Task>;
+struct Launch {
+  std::vector<Task> tasks;
+  /// The host op that follows, if any.
+  mlir::Operation *host = nullptr;
+};
 
 /// Merges nodes, and orders those that are left.
 std::vector<Launch> schedule(LimbGraph &graph);

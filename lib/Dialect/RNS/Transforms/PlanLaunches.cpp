@@ -17,9 +17,39 @@ using namespace mlir;
 using namespace fhelium;
 using namespace fhelium::rns;
 
+/// An implementation reads and writes polynomials as rows.
+static LogicalResult lowerToRows(material::InvokeOp op) {
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  auto getRows = [&](PolyType type) {
+    return RankedTensorType::get(
+        {int64_t(type.getPrimes().size()), type.getDegree()},
+        builder.getI64Type());
+  };
+  for (OpOperand &input : op.getInputsMutable())
+    if (auto type = dyn_cast<PolyType>(input.get().getType()))
+      input.set(StackOp::create(builder, getRows(type), input.get()));
+  if (auto type = dyn_cast<PolyType>(op.getType())) {
+    builder.setInsertionPointAfter(op);
+    op.getResult().setType(getRows(type));
+    op.setPrimes(type.getPrimes());
+    auto load = LoadOp::create(builder, type, op, uint64_t(0));
+    op.getResult().replaceAllUsesExcept(load, load);
+  }
+  auto rows = dyn_cast<RankedTensorType>(op.getType());
+  if (!rows || !rows.hasStaticShape() || rows.getRank() != 2 ||
+      !rows.getElementType().isInteger(64) || !op.getPrimes() ||
+      op.getPrimes()->empty())
+    return emitError(op.getLoc())
+           << "an implementation gives a polynomial, or rows with their primes";
+  return success();
+}
+
 static LogicalResult plan(func::FuncOp entry, StringRef isaName) {
   FailureOr<Target> target = Target::parse(isaName, entry.getLoc());
-  if (failed(target))
+  if (failed(target) || failed(material::verifyNoneDeferred(entry.front())) ||
+      !llvm::all_of(
+          entry.getOps<material::InvokeOp>(),
+          [](material::InvokeOp op) { return succeeded(lowerToRows(op)); }))
     return failure();
   Block &block = entry.front();
   Operation *terminator = block.getTerminator();
@@ -38,8 +68,7 @@ static LogicalResult plan(func::FuncOp entry, StringRef isaName) {
         MemRefType::get(rows.getShape(), rows.getElementType()),
         entry.getLoc()));
   }
-  FailureOr<std::unique_ptr<LimbGraph>> graph =
-      buildLimbGraph(entry, results, *target);
+  FailureOr<std::unique_ptr<LimbGraph>> graph = buildLimbGraph(entry, results);
   if (failed(graph))
     return failure();
 

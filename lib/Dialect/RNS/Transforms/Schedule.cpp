@@ -29,17 +29,19 @@ static bool isPrivate(const Node &node) {
 /// An inverse transform ends in a multiplication anyway, so a factor and a
 /// constant after it are free.
 static void absorbIntoInverses(LimbGraph &graph) {
-  for (Node &node : graph) {
+  for (Node &node : graph.nodes) {
     if (!node.uses || node.kind != Kind::Sum || node.terms.size() != 1)
       continue;
     Term term = node.terms.front();
     Node &inverse = *term.first.node;
     if (inverse.kind != Kind::InverseNtt || !isPrivate(inverse) ||
-        term.second.node || term.first.table)
+        term.second.node || term.first.table ||
+        (term.entry.buffer && inverse.constant))
       continue;
     node.kind = Kind::InverseNtt;
-    node.twiddles = inverse.twiddles;
+    node.transform = inverse.transform;
     node.terms = inverse.terms;
+    node.terms[0].entry = term.entry;
     node.terms[0].factor =
         mulMod(node.terms[0].factor, term.factor, node.prime);
     node.constant =
@@ -50,10 +52,13 @@ static void absorbIntoInverses(LimbGraph &graph) {
 }
 
 /// Limbs that others wait for run as early as they can. A chain of nodes on one
-/// prime starts as late as it can, and then runs on without a pause.
-static int64_t assignLaunches(LimbGraph &graph) {
-  auto getEarliest = [](const Node &node) {
-    int64_t launch = 0;
+/// prime starts as late as it can, and then runs on without a pause. Returns
+/// the last launch.
+static int64_t
+assignLaunches(llvm::iterator_range<std::deque<Node>::iterator> graph,
+               int64_t first) {
+  auto getEarliest = [&](const Node &node) {
+    int64_t launch = first;
     node.forEachOperand([&](const Node &operand) {
       launch =
           std::max(launch, operand.launch + (operand.form == Form::Lifted));
@@ -61,7 +66,7 @@ static int64_t assignLaunches(LimbGraph &graph) {
     return launch;
   };
   auto nodes = llvm::make_filter_range(graph, isComputed);
-  int64_t last = 0;
+  int64_t last = first;
   for (Node &node : nodes)
     last = std::max(last, node.launch = getEarliest(node));
 
@@ -82,7 +87,7 @@ static int64_t assignLaunches(LimbGraph &graph) {
     if (continuesChain)
       node.launch = getEarliest(node);
   }
-  return last + 1;
+  return last;
 }
 
 /// Replaces each term that is a sum of its own by that sum's terms.
@@ -91,13 +96,15 @@ static void inlineSums(Node &node) {
     Term term = node.terms[i];
     Node &inner = *term.first.node;
     if (inner.kind != Kind::Sum || !isPrivate(inner) ||
-        inner.launch != node.launch || term.second.node || term.first.table)
+        inner.launch != node.launch || term.second.node || term.entry.buffer ||
+        term.first.table)
       continue;
     auto terms = node.terms;
     terms.erase(terms.begin() + i);
     bool scalesProduct = false;
     for (Term own : inner.terms) {
-      scalesProduct |= own.second.node && term.factor != 1;
+      scalesProduct |=
+          (own.second.node || own.entry.buffer) && term.factor != 1;
       own.factor = mulMod(own.factor, term.factor, node.prime);
       terms.push_back(own);
     }
@@ -169,8 +176,16 @@ static Task formCalls(ArrayRef<Node *> nodes) {
 
 std::vector<Launch> rns::schedule(LimbGraph &graph) {
   absorbIntoInverses(graph);
-  std::vector<Launch> launches(assignLaunches(graph));
-  for (Node &node : graph)
+  std::vector<Launch> launches;
+  auto first = graph.nodes.begin();
+  graph.hosts.push_back({nullptr, graph.nodes.size()});
+  for (auto [host, count] : graph.hosts) {
+    auto end = graph.nodes.begin() + count;
+    launches.resize(
+        assignLaunches({std::exchange(first, end), end}, launches.size()) + 1);
+    launches.back().host = host;
+  }
+  for (Node &node : graph.nodes)
     if (node.uses && node.kind == Kind::Sum)
       inlineSums(node);
     else if (node.uses && node.kind == Kind::Ntt)
@@ -179,7 +194,7 @@ std::vector<Launch> rns::schedule(LimbGraph &graph) {
   llvm::EquivalenceClasses<Node *> connected;
   // Sums that read the same input may share a call, so they share a task.
   DenseMap<std::pair<Node *, int64_t>, Node *> firstReader;
-  for (Node &node : llvm::make_filter_range(graph, isComputed)) {
+  for (Node &node : llvm::make_filter_range(graph.nodes, isComputed)) {
     connected.insert(&node);
     node.forEachOperand([&](Node &operand) {
       if (isComputed(operand) && operand.launch == node.launch)
@@ -197,9 +212,9 @@ std::vector<Launch> rns::schedule(LimbGraph &graph) {
     }
   }
   llvm::MapVector<Node *, std::vector<Node *>> tasks;
-  for (Node &node : llvm::make_filter_range(graph, isComputed))
+  for (Node &node : llvm::make_filter_range(graph.nodes, isComputed))
     tasks[connected.getLeaderValue(&node)].push_back(&node);
   for (auto &[leader, nodes] : tasks)
-    launches[leader->launch].push_back(formCalls(nodes));
+    launches[leader->launch].tasks.push_back(formCalls(nodes));
   return launches;
 }

@@ -4,16 +4,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from fhelium import native
-from fhelium.backend.plan import LaunchPlan
+from fhelium.backend.ntt.policy import NttBackendPolicy
+from fhelium.backend.plan import BoundPlan, LaunchPlan
+from fhelium.backend.private_tables import get_private_table
 from fhelium.mlir import ir
-from fhelium.mlir.dialects import func, rns
+from fhelium.mlir.dialects import func, material, rns
 
 INTEGER_BITS = 50
 """`rns.from_integers` reads this many bits of a word."""
 
 
-def _poly_type(degree: int, domain: str, primes: Sequence[int]) -> ir.Type:
-    return ir.Type.parse(f"!rns.poly<{degree}, {domain}, {list(primes)}>")
+SAMPLER = "sampler"
+"""The symbol, and the kind, of the handle that `sample` draws from."""
+
+
+def _rows_type(rows: int, words: int) -> ir.Type:
+    return ir.RankedTensorType.get([rows, words], ir.IntegerType.get_signless(64))
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,7 @@ class Poly:
         self, op: Callable[..., ir.OpView], *operands: object, domain: str = "", primes: Sequence[int] = ()
     ) -> "Poly":
         shape = self.degree, domain or self.domain, tuple(primes) or self.primes
-        return Poly(op(_poly_type(*shape), *operands).result, *shape)
+        return Poly(op(rns.PolyType.get(*shape), *operands).result, *shape)
 
     def _alike(self, op: ir.OpView) -> "Poly":
         return Poly(op.result, self.degree, self.domain, self.primes)
@@ -73,14 +79,14 @@ class Poly:
 
 @dataclass(frozen=True)
 class Argument:
-    """Rows that the program receives."""
+    """Rows that the program receives or draws."""
 
     value: ir.Value
     degree: int
 
     def _read(self, op: Callable[..., ir.OpView], row: int, domain: str, primes: Sequence[int]) -> Poly:
         shape = self.degree, domain, tuple(primes)
-        return Poly(op(_poly_type(*shape), self.value, row).result, *shape)
+        return Poly(op(rns.PolyType.get(*shape), self.value, row).result, *shape)
 
     def load(self, row: int, primes: Sequence[int], domain: str = "eval") -> Poly:
         return self._read(rns.LoadOp, row, domain, primes)
@@ -94,29 +100,49 @@ class Argument:
 
 
 WORD_BITS = INTEGER_BITS - 1
-"""The radix of long integers. A balanced digit leaves a spare bit, for an error to be added."""
+"""The radix of long integers. A balanced digit leaves a spare bit, as it may round to either end."""
+
+
+def sample(distribution: str, rows: int, degree: int) -> Argument:
+    sampler = material.resource(material.HandleType.get(SAMPLER), SAMPLER)
+    return Argument(rns.sample(_rows_type(rows, degree), sampler, distribution), degree)
 
 
 def compile_program(
-    degree: int, shapes: Sequence[int | tuple[int, int]], body: Callable[..., Sequence[Poly]]
-) -> LaunchPlan:
+    degree: int,
+    shapes: Sequence[int | tuple[int, int]],
+    body: Callable[..., Sequence[Poly]],
+    *,
+    primes: Sequence[int] = (),
+    policy: NttBackendPolicy | None = None,
+) -> BoundPlan:
     """Compiles `body`, which maps one `Argument` per shape to the polynomials of one result.
 
-    A shape is a number of full rows, or (rows, words).
+    A shape is a number of full rows, or (rows, words). Programs with the same `primes`, of which each
+    may use only some, share their tables.
     """
     with native.create_context(), ir.Location.unknown():
-
-        def rows_type(shape: int | tuple[int, int]) -> ir.Type:
-            sizes = [shape, degree] if isinstance(shape, int) else list(shape)
-            return ir.RankedTensorType.get(sizes, ir.IntegerType.get_signless(64))
-
         module = ir.Module.create()
+        if primes:
+            module.operation.attributes["rns.primes"] = ir.DenseI64ArrayAttr.get(list(primes))
+        kinds = [
+            _rows_type(shape, degree) if isinstance(shape, int) else _rows_type(*shape) for shape in shapes
+        ]
         with ir.InsertionPoint(module.body):
 
-            @func.FuncOp.from_py_func(*map(rows_type, shapes))  # type: ignore[untyped-decorator]
+            @func.FuncOp.from_py_func(*kinds)  # type: ignore[untyped-decorator]
             def main(*values: ir.Value) -> ir.Value:
                 polys = body(*(Argument(value, degree) for value in values))
                 limbs = sum(len(poly.primes) for poly in polys)
-                return rns.StackOp(rows_type(limbs), [poly.value for poly in polys]).result
+                return rns.stack(_rows_type(limbs, degree), [poly.value for poly in polys])
 
-        return LaunchPlan(module.operation, len(shapes))
+    native.run_pipeline(
+        module.operation,
+        "fhelium-to-rns",
+        ntt_family=policy and policy.family,
+        ntt_width=policy and policy.width,
+    )
+    plan = LaunchPlan(module.operation, {})
+    return BoundPlan(
+        plan, {symbol: get_private_table(each.description) for symbol, each in plan.materials.items()}
+    )

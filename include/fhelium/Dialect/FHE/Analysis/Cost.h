@@ -55,6 +55,9 @@ double estimatePrice(const Work &work, const Shape &shape);
 llvm::SmallVector<std::pair<int64_t, int64_t>>
 getGiantSteps(llvm::ArrayRef<Diagonal> diagonals, Bsgs schedule, int64_t slots);
 
+/// The distinct steps of the keys that `op` switches with. Step 0 relinearises.
+llvm::SmallVector<int64_t> getKeySteps(mlir::Operation *op);
+
 /// These two leave out the final ModDown, which their user may merge.
 Work getRotateSumWork(int64_t count);
 /// `period` is that of the coefficients, or 0 if there are none.
@@ -72,8 +75,8 @@ public:
   bool switchesKeys() const { return rotations || relinearizations; }
   double estimateSeconds(const Chain &chain) const;
   double estimatePrice(const Chain &chain) const;
-  StatisticsAttr getStatistics(mlir::MLIRContext *context,
-                               const Chain &chain) const;
+  StatisticsAttr getStatistics(mlir::MLIRContext *context, const Chain &chain,
+                               double tolerance) const;
 
 private:
   ProfileAttr profile;

@@ -14,6 +14,11 @@ struct Constraints {
   bool insecure;
 };
 
+/// The primes of a fixed chain, and then its fixed special primes, whatever the
+/// program. Empty if the ring has too few of those sizes.
+llvm::SmallVector<int64_t> getFixedPrimes(int64_t logDegree,
+                                          llvm::ArrayRef<int64_t> bits);
+
 /// The fastest chain in the ring of degree 2^`logDegree` that meets the noise
 /// budget and holds the results. Without one, `reason` says what stood in the
 /// way.

@@ -29,6 +29,11 @@ struct Chain {
   double getDivisor(int64_t level) const;
   /// The digits of a key switch at `level`. The last may be cut short.
   llvm::SmallVector<llvm::ArrayRef<int64_t>> getDigits(int64_t level) const;
+  /// The rows of a key at `level`: [digit, part, limb], and its identity.
+  int64_t countKeyRows(int64_t level) const {
+    return getDigits(level).size() * 2 * (getPrimes(level).size() + p.size()) +
+           1;
+  }
   /// The scale of a product at `level`, before its rescale.
   double getProductScale(int64_t level) const {
     return scales[level - 1] * getDivisor(level);

@@ -80,7 +80,9 @@ ParametersAttr getParameters(mlir::Operation *op);
 
 /// Checks that `block` returns only ciphertexts, that only `fhe` ops touch
 /// them, and that all have the same number of slots. Returns that number.
-mlir::FailureOr<int64_t> verifyProgram(mlir::Block &block);
+/// Analyses know nothing of ops that an implementation has taken over.
+mlir::FailureOr<int64_t> verifyProgram(mlir::Block &block,
+                                       bool allowsInvokes = false);
 
 } // namespace fhelium::fhe
 

@@ -83,10 +83,29 @@ def FHE_KeyAttr : FHE_Attr<"Key", "key"> {
   let description = [{
     The key rotates left by `step` slots; without a step it relinearises. It
     serves ciphertexts up to `level`. Its rows are [digit, part, limb], with the
-    limbs of that level followed by the special primes.
+    limbs of that level followed by the special primes. One more row says which
+    key it is and whose, so that every copy of the Tensor can be checked.
   }];
   let parameters = (ins OptionalParameter<"std::optional<int64_t>">:$step,
                         "int64_t":$level);
+}
+
+def FHE_CodecAttr : FHE_Attr<"Codec", "codec"> {
+  let summary = "Describes a table that encodes `slots` slots";
+  let description = [{
+    `field` is "order", the slot of each FFT bin, or "twist", the real and
+    imaginary parts of exp(i * pi * k / (2 * slots)) for k up to `slots` / 2.
+  }];
+  let parameters = (ins StringRefParameter<>:$field, "int64_t":$slots);
+  let genVerifyDecl = 1;
+}
+
+def FHE_RoundingAttr : AttrDef<FHE_Dialect, "Rounding"> {
+  let mnemonic = "rounding";
+  let summary = "Describes the mutable state of stochastic rounding";
+  let description = [{
+    Five words: a 256-bit cipher key, and the number of draws so far.
+  }];
 }
 
 def FHE_PrecisionAttr : FHE_Attr<"Precision", "precision"> {
@@ -115,11 +134,12 @@ def FHE_ProfileAttr : FHE_Attr<"Profile", "profile"> {
 }
 
 def FHE_StatisticsAttr : FHE_Attr<"Statistics", "statistics"> {
-  let summary = "Counts of executed operations, and the estimated time";
+  let summary = "Counts of executed operations, the estimated time and the tolerance";
   let description = [{ Goes on the module under the name `fhe.statistics`. }];
   let parameters = (ins "int64_t":$depth, "int64_t":$rotations,
       "int64_t":$relinearizations, "int64_t":$ct_ct_multiplies,
-      "int64_t":$ct_pt_multiplies, RealParameter:$estimated_seconds);
+      "int64_t":$ct_pt_multiplies, RealParameter:$estimated_seconds,
+      RealParameter:$tolerance);
 }
 
 #endif // FHELIUM_DIALECT_FHE_IR_FHEATTRS_TD

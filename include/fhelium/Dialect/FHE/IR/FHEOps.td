@@ -4,6 +4,7 @@
 #define FHELIUM_DIALECT_FHE_IR_FHEOPS_TD
 
 include "fhelium/Dialect/FHE/IR/FHEAttrs.td"
+include "fhelium/Dialect/Material/IR/MaterialInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
@@ -25,14 +26,24 @@ class FHE_Op<string mnemonic, list<Trait> traits = []>
 }
 
 // An op whose result has the type of its input.
-class FHE_SameTypeOp<string mnemonic>
-    : FHE_Op<mnemonic, [AllTypesMatch<["input", "result"]>]>;
+class FHE_SameTypeOp<string mnemonic, list<Trait> traits = []>
+    : FHE_Op<mnemonic, !listconcat(traits, [AllTypesMatch<["input", "result"]>])>;
 
 class FHE_UnaryOp<string mnemonic> : FHE_Op<mnemonic> {
   let arguments = (ins FHE_Ciphertext:$input);
   let assemblyFormat = [{
     $input attr-dict `:` qualified(type($input)) `->` qualified(type($result))
   }];
+}
+
+// The same for an op that transforms limbs, and so reads tables.
+class FHE_WholeOp<string mnemonic> : FHE_Op<mnemonic, [MaterialUser]> {
+  let arguments = !con((ins FHE_Ciphertext:$input), NamedMaterials);
+  let builders = [OpBuilder<(ins "::mlir::Type":$type, "::mlir::Value":$input), [{
+    build($_builder, $_state, type, input, ::mlir::ValueRange(), nullptr);
+  }]>];
+  let assemblyFormat = !strconcat("$input", WithMaterials,
+      "attr-dict `:` qualified(type($input)) `->` qualified(type($result))");
 }
 
 class FHE_BinaryOp<string mnemonic, list<Trait> traits = []>
@@ -113,13 +124,14 @@ def FHE_MulScalarOp : FHE_Op<"mul_scalar"> {
   }];
 }
 
-def FHE_RotateOp : FHE_SameTypeOp<"rotate"> {
+def FHE_RotateOp : FHE_SameTypeOp<"rotate", [MaterialUser]> {
   let summary = "Rotates left: slot i receives slot i + step";
   let description = [{
     Rotations of one value share its decomposition (they are hoisted).
   }];
-  let arguments = (ins FHE_Ciphertext:$input, I64Attr:$step);
-  let assemblyFormat = "$input `by` $step attr-dict `:` qualified(type($input))";
+  let arguments = !con((ins FHE_Ciphertext:$input, I64Attr:$step), NamedMaterials);
+  let assemblyFormat = !strconcat("$input `by` $step", WithMaterials,
+      "attr-dict `:` qualified(type($input))");
   let hasFolder = 1;
   let extraClassDeclaration = [{
     /// The step, in [0, slots).
@@ -127,22 +139,22 @@ def FHE_RotateOp : FHE_SameTypeOp<"rotate"> {
   }];
 }
 
-def FHE_RotateSumOp : FHE_SameTypeOp<"rotate_sum"> {
+def FHE_RotateSumOp : FHE_SameTypeOp<"rotate_sum", [MaterialUser]> {
   let summary = "Sums the rotations by 0, step, ..., (count - 1) * step";
   let description = [{
     `leftovers` says that some slots of the result hold partial sums that nothing
     wants. They count in the noise of the mask that later removes them.
   }];
-  let arguments = (ins FHE_Ciphertext:$input,
-                       ConfinedAttr<I64Attr, [IntPositive]>:$count,
-                       I64Attr:$step, UnitAttr:$leftovers);
-  let assemblyFormat = [{
-    $input `count` $count `step` $step attr-dict `:` qualified(type($input))
-  }];
+  let arguments = !con((ins FHE_Ciphertext:$input,
+      ConfinedAttr<I64Attr, [IntPositive]>:$count, I64Attr:$step,
+      UnitAttr:$leftovers), NamedMaterials);
+  let assemblyFormat = !strconcat("$input `count` $count `step` $step", WithMaterials,
+      "attr-dict `:` qualified(type($input))");
   let hasFolder = 1;
 }
 
-def FHE_LinearTransformOp : FHE_Op<"linear_transform"> {
+def FHE_LinearTransformOp : FHE_Op<"linear_transform",
+    [AttrSizedOperandSegments, MaterialUser]> {
   let summary = "A sum of rotated ciphertexts, each times public slots";
   let description = [{
     Term t adds to result ciphertext `targets[t]`
@@ -150,21 +162,22 @@ def FHE_LinearTransformOp : FHE_Op<"linear_transform"> {
         rotate(coefficients[t] * rotate(input[sources[t]], b), g)
 
     where the baby step b is the one of 0, `stride`, ..., (`baby` - 1) * `stride`
-    that leaves the giant step g = `shifts[t]` - b a multiple of `baby`. Equal baby steps are computed once and hoisted, and terms
-    with equal giant steps are summed first. Without coefficients the op costs
-    no level.
+    that leaves the giant step g = `shifts[t]` - b a multiple of `baby`. Equal baby
+    steps are computed once and hoisted, and terms with equal giant steps are summed
+    first. Without coefficients the op costs no level.
 
     If a `fhe.rotate_sum` of F terms completes the map, `gain` is that of the
     whole, divided by F for rows and by sqrt(F) for the spectral norm.
   }];
-  let arguments = (ins FHE_Ciphertext:$input, Optional<FHE_Slots>:$coefficients,
-                       DenseI64ArrayAttr:$targets, DenseI64ArrayAttr:$sources,
-                       DenseI64ArrayAttr:$shifts,
-                       I64Attr:$baby, DefaultValuedAttr<I64Attr, "1">:$stride,
-                       OptionalAttr<FHE_Gain>:$gain);
-  let assemblyFormat = [{
-    $input (`,` $coefficients^)? attr-dict `:` functional-type(operands, results)
-  }];
+  let arguments = !con((ins FHE_Ciphertext:$input,
+      Optional<FHE_Slots>:$coefficients, DenseI64ArrayAttr:$targets,
+      DenseI64ArrayAttr:$sources, DenseI64ArrayAttr:$shifts, I64Attr:$baby,
+      DefaultValuedAttr<I64Attr, "1">:$stride, OptionalAttr<FHE_Gain>:$gain),
+      NamedMaterials);
+  let assemblyFormat = !strconcat("$input (`,` $coefficients^)?", WithMaterials, [{
+    attr-dict `:` `(` qualified(type($input)) (`,` type($coefficients)^)? `)`
+    `->` qualified(type($result))
+  }]);
   let hasCanonicalizeMethod = 1;
   let extraClassDeclaration = [{
     ::llvm::SmallVector<Diagonal> getDiagonals();
@@ -172,11 +185,11 @@ def FHE_LinearTransformOp : FHE_Op<"linear_transform"> {
   }];
 }
 
-def FHE_RelinearizeOp : FHE_UnaryOp<"relinearize"> {
+def FHE_RelinearizeOp : FHE_WholeOp<"relinearize"> {
   let summary = "Turns three parts back into two";
 }
 
-def FHE_RescaleOp : FHE_UnaryOp<"rescale"> {
+def FHE_RescaleOp : FHE_WholeOp<"rescale"> {
   let summary = "Divides by the level's group of primes, and drops it";
 }
 
@@ -189,16 +202,24 @@ def FHE_UpscaleOp : FHE_UnaryOp<"upscale"> {
   let summary = "Raises the scale to that of a product at the same level";
 }
 
-def FHE_EncodeOp : FHE_Op<"encode"> {
+def FHE_EncodeOp : Op<FHE_Dialect, "encode",
+    [MaterialUser, DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
   let summary = "Encodes public slots as polynomials in evaluation form";
   let description = [{
     The result's rows are [row, prime]. Slots with a short period give a
     polynomial whose evaluations repeat, and each is stored once. The cleartext
     evaluator runs this op when materials are prepared.
+
+    Coefficients round to nearest or, with `stochastic`, at random and without
+    bias. The op then advances its `rounding` state, which is an effect: it is
+    never merged or dropped, and runs again on every call.
   }];
-  let arguments = (ins FHE_Slots:$plain, F64Attr:$scale, DenseI64ArrayAttr:$primes);
+  let arguments = !con((ins FHE_Slots:$plain, F64Attr:$scale,
+      DenseI64ArrayAttr:$primes, UnitAttr:$stochastic), NamedMaterials);
   let results = (outs StaticShapeTensorOf<[I64]>:$result);
-  let assemblyFormat = "$plain attr-dict `:` type($plain) `->` type($result)";
+  let assemblyFormat = !strconcat("$plain", WithMaterials,
+      "attr-dict `:` type($plain) `->` type($result)");
+  let hasVerifier = 1;
 }
 
 #endif // FHELIUM_DIALECT_FHE_IR_FHEOPS_TD

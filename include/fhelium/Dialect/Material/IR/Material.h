@@ -5,6 +5,7 @@
 
 #include "fhelium/Support/Real.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/PatternMatch.h"
@@ -12,7 +13,24 @@
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include <cfloat>
 
+namespace fhelium::material {
+
+/// The syntax and the invariants of a `MaterialUser`'s named operands.
+mlir::ParseResult parseMaterials(
+    mlir::OpAsmParser &parser,
+    llvm::SmallVectorImpl<mlir::OpAsmParser::UnresolvedOperand> &operands,
+    llvm::SmallVectorImpl<mlir::Type> &types, mlir::ArrayAttr &names);
+void printMaterials(mlir::OpAsmPrinter &printer, mlir::Operation *op,
+                    mlir::OperandRange operands, mlir::TypeRange types,
+                    mlir::ArrayAttr names);
+mlir::LogicalResult verifyMaterials(mlir::Operation *op);
+
+} // namespace fhelium::material
+
 #include "fhelium/Dialect/Material/IR/MaterialDialect.h.inc"
+#include "fhelium/Dialect/Material/IR/MaterialInterfaces.h.inc"
+#define GET_TYPEDEF_CLASSES
+#include "fhelium/Dialect/Material/IR/MaterialTypes.h.inc"
 #define GET_ATTRDEF_CLASSES
 #include "fhelium/Dialect/Material/IR/MaterialAttrs.h.inc"
 #define GET_OP_CLASSES
@@ -22,6 +40,12 @@ namespace fhelium::material {
 
 constexpr llvm::StringLiteral kRangeName = "material.range";
 constexpr llvm::StringLiteral kMagnitudeName = "material.magnitude";
+/// On an op: the name of the implementation that is assigned to it, and the
+/// operands which that asks for.
+constexpr llvm::StringLiteral kImplementationName = "material.implementation";
+constexpr llvm::StringLiteral kNeedsName = "material.needs";
+/// On a declaration: the type, with its storage, of the Tensor that is bound.
+constexpr llvm::StringLiteral kBoundName = "material.bound";
 
 /// The magnitude fact on the op or function argument that defines `value`.
 std::optional<double> getMagnitude(mlir::Value value);
@@ -40,6 +64,13 @@ DeclareOp declare(mlir::SymbolTable &symbols, mlir::Operation *user,
 /// Reads `declaration` at the builder's insertion point.
 MaterialRefOp reference(mlir::OpBuilder &builder, mlir::Location loc,
                         DeclareOp declaration);
+
+/// The description of the material that `value` refers to, or null.
+mlir::Attribute describe(mlir::Value value,
+                         mlir::SymbolTableCollection &symbols);
+
+/// Diagnoses an op whose assigned implementation has not taken it over.
+mlir::LogicalResult verifyNoneDeferred(mlir::Block &block);
 
 } // namespace fhelium::material
 

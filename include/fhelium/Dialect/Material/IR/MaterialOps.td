@@ -3,6 +3,7 @@
 #ifndef FHELIUM_DIALECT_MATERIAL_IR_MATERIALOPS_TD
 #define FHELIUM_DIALECT_MATERIAL_IR_MATERIALOPS_TD
 
+include "fhelium/Dialect/Material/IR/MaterialInterfaces.td"
 include "fhelium/Support/Parameters.td"
 include "mlir/IR/OpBase.td"
 include "mlir/IR/SymbolInterfaces.td"
@@ -11,13 +12,15 @@ include "mlir/Interfaces/SideEffectInterfaces.td"
 def Material_Dialect : Dialect {
   let name = "material";
   let cppNamespace = "::fhelium::material";
-  let summary = "Tensors that are bound at link time, and facts about data";
+  let summary = "Tensors and handles that are bound at link time, and facts about data";
   let description = [{
     Weights, keys and tables stay out of the IR. A program names each by a
     symbol, and linking binds a live Tensor to it. What passes need to know of
-    the data reaches them as facts: small typed attributes.
+    the data reaches them as facts: small typed attributes. Objects that are not
+    numerical data, such as samplers and process groups, are handles.
   }];
   let useDefaultAttributePrinterParser = 1;
+  let useDefaultTypePrinterParser = 1;
   let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;
   let hasRegionResultAttrVerify = 1;
@@ -61,6 +64,41 @@ def Material_GainAttr : Material_Attr<"Gain", "gain"> {
   let assemblyFormat = "`<` struct(params) `>`";
 }
 
+def Material_StorageAttr : Material_Attr<"Storage", "storage"> {
+  let summary = "How a bound Tensor lies in memory";
+  let description = [{
+    The encoding of a declaration's type, once `--resolve-tensor-placeholders`
+    has seen its binding. Linking holds the Tensor to it. `dtype` and `device`
+    are as torch spells them.
+  }];
+  let parameters = (ins StringRefParameter<>:$dtype,
+      ListParameter<"int64_t">:$strides, StringRefParameter<>:$device);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 0;
+}
+
+def Material_NeedAttr : Material_Attr<"Need", "need"> {
+  let summary = "An operand that an implementation asks for";
+  let description = [{
+    An op lists these under the name `material.needs`. `name` is the operand's.
+    A material with the same type, description and label is shared; a new one is
+    declared under `symbol`, or a fresh variant of it. Without a description, or
+    for a handle, the symbol alone says which is meant.
+  }];
+  let parameters = (ins StringRefParameter<>:$name, StringRefParameter<>:$symbol,
+      "::mlir::Type":$operand_type,
+      OptionalParameter<"::mlir::Attribute">:$description,
+      OptionalParameter<"::mlir::StringAttr">:$label);
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
+def Material_Handle : TypeDef<Material_Dialect, "Handle"> {
+  let mnemonic = "handle";
+  let summary = "A live object of some kind that is not a Tensor";
+  let parameters = (ins StringRefParameter<>:$kind);
+  let assemblyFormat = "`<` $kind `>`";
+}
+
 class Material_Op<string mnemonic, list<Trait> traits = []>
     : Op<Material_Dialect, mnemonic, traits>;
 
@@ -68,7 +106,8 @@ def Material_DeclareOp : Material_Op<"declare", [Symbol]> {
   let summary = "Names a Tensor that linking must supply";
   let description = [{
     The optional description says what the Tensor is for, so that a provider of
-    keys or tables can supply it.
+    keys or tables can supply it. The label is a second name for it. Sizes may be
+    left open for `--resolve-tensor-placeholders`.
 
     ```mlir
     material.declare @fc.weight : tensor<10x784xf64>
@@ -76,17 +115,54 @@ def Material_DeclareOp : Material_Op<"declare", [Symbol]> {
     ```
   }];
   let arguments = (ins SymbolNameAttr:$sym_name,
-                       TypeAttrOf<AnyStaticShapeTensor>:$type,
-                       OptionalAttr<AnyAttr>:$description);
+                       TypeAttrOf<AnyRankedTensor>:$type,
+                       OptionalAttr<AnyAttr>:$description,
+                       OptionalAttr<StrAttr>:$label);
   let assemblyFormat = "$sym_name `:` $type (`as` $description^)? attr-dict";
+  let extraClassDeclaration = [{
+    /// The type of a reference: the declared one, without its storage.
+    ::mlir::RankedTensorType getValueType();
+  }];
 }
 
 def Material_MaterialRefOp : Material_Op<"ref",
     [Pure, DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "Reads a declared material";
   let arguments = (ins FlatSymbolRefAttr:$symbol);
-  let results = (outs AnyStaticShapeTensor:$result);
+  let results = (outs AnyRankedTensor:$result);
   let assemblyFormat = "$symbol attr-dict `:` type($result)";
+}
+
+def Material_ResourceRefOp : Material_Op<"resource", [Pure]> {
+  let summary = "Names an execution handle that the workspace must supply";
+  let description = [{
+    Naming a handle has no effect; the ops that use it have.
+
+    ```mlir
+    %sampler = material.resource "sampler" : !material.handle<"sampler">
+    ```
+  }];
+  let arguments = (ins StrAttr:$symbol);
+  let results = (outs Material_Handle:$result);
+  let assemblyFormat = "$symbol attr-dict `:` qualified(type($result))";
+}
+
+def Material_InvokeOp : Material_Op<"invoke",
+    [AttrSizedOperandSegments, MaterialUser, MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "An op that a registered implementation has taken over";
+  let description = [{
+    `op_name`, `settings` and `signature` are the name, the attributes and the
+    type that the op had. Lowering turns its inputs and its result into rows of
+    residues, and records the primes that the result's rows cycle through. The
+    implementation may keep state, so no pass merges, moves or drops this op.
+  }];
+  let arguments = !con((ins StrAttr:$implementation, StrAttr:$op_name,
+      DictionaryAttr:$settings, TypeAttrOf<FunctionType>:$signature,
+      OptionalAttr<DenseI64ArrayAttr>:$primes, Variadic<AnyType>:$inputs),
+      NamedMaterials);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = !strconcat("$implementation `for` $op_name `(` $inputs `)`",
+      WithMaterials, "attr-dict `:` functional-type($inputs, $result)");
 }
 
 def Material_DefineOp : Material_Op<"define",

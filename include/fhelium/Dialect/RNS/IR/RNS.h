@@ -8,6 +8,20 @@
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 
+namespace fhelium::rns {
+
+constexpr llvm::StringLiteral kScheduleName = "rns.schedule";
+constexpr llvm::StringLiteral kProfileName = "rns.profile";
+/// On a module without `fhe.parameters`: the primes that its tables cover.
+constexpr llvm::StringLiteral kPrimesName = "rns.primes";
+
+inline bool isSampler(mlir::Type type) {
+  auto handle = llvm::dyn_cast<material::HandleType>(type);
+  return handle && handle.getKind() == "sampler";
+}
+
+} // namespace fhelium::rns
+
 #include "fhelium/Dialect/RNS/IR/RNSDialect.h.inc"
 #include "fhelium/Dialect/RNS/IR/RNSEnums.h.inc"
 #define GET_TYPEDEF_CLASSES
@@ -26,6 +40,11 @@ constexpr int kIntegerBits = 50;
 
 inline PolyType getPolyType(mlir::Value value) {
   return llvm::cast<PolyType>(value.getType());
+}
+
+/// Whether `op` leaves the kernels and runs in the host program.
+inline bool isHostOp(mlir::Operation &op) {
+  return llvm::isa<material::InvokeOp, SampleOp>(op);
 }
 
 } // namespace fhelium::rns

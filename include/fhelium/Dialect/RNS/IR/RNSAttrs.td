@@ -17,6 +17,7 @@ def RNS_Dialect : Dialect {
   }];
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
   let dependentDialects = ["::fhelium::material::MaterialDialect"];
 }
 
@@ -26,9 +27,11 @@ def RNS_Domain : I32Enum<"Domain", "how a polynomial is given", [
   let cppNamespace = RNS_Dialect.cppNamespace;
 }
 
-def RNS_TwiddleEncoding : I32Enum<"TwiddleEncoding", "how a twiddle is stored", [
-    I32EnumCase<"Centered", 0, "centered">,
-    I32EnumCase<"Quotient", 1, "quotient">]> {
+def RNS_NttFamily : I32Enum<"NttFamily", "an NTT algorithm and its tables", [
+    I32EnumCase<"Prepared", 0, "prepared">,
+    I32EnumCase<"Compact", 1, "compact">,
+    I32EnumCase<"Radix", 2, "radix">,
+    I32EnumCase<"Indexed", 3, "indexed">]> {
   let cppNamespace = RNS_Dialect.cppNamespace;
 }
 
@@ -61,17 +64,77 @@ def RNS_Poly : TypeDef<RNS_Dialect, "Poly"> {
 class RNS_Attr<string name, string attrMnemonic> : AttrDef<RNS_Dialect, name> {
   let mnemonic = attrMnemonic;
   let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
 }
 
-def RNS_TwiddlesAttr : RNS_Attr<"Twiddles", "twiddles"> {
-  let summary = "Describes an NTT table of [prime, N] words";
+def RNS_ScheduleAttr : RNS_Attr<"Schedule", "schedule"> {
+  let summary = "The NTT family that an op runs, with its width";
   let description = [{
-    Word i stands for w = psi^bitreverse(i), or for its inverse. `centered`
-    stores the bits of the double nearest zero that is congruent to w, and
-    `quotient` stores floor(w * 2^52 / p).
+    Goes under the name `rns.schedule`, on a transform or on an `fhe` op that
+    contains some. All families give the same bits.
+
+    | Family | Width | Tables |
+    |---|---|---|
+    | `prepared` | Groups of 4, 8 or 16 | `twiddles` [limb, 2, N] |
+    | `compact` | Groups of 4, 8 or 16 | `twiddles` [limb, N] |
+    | `radix` | Radix 4, 8 or 16 | `outer_twiddles` [limb, N - 1], `radix_root_powers` [limb, radix] |
+    | `indexed` | 2 | `even_indices`, `odd_indices` [stage, N / 2], `twiddles` [limb, stage, N / 2] |
+
+    Operand names begin with `forward_` or `inverse_`. Without a width, this is a
+    constraint that `--select-ntt-implementations` completes.
   }];
-  let parameters = (ins EnumParameter<RNS_TwiddleEncoding>:$encoding,
-                        "bool":$inverse, ListParameter<"int64_t">:$primes);
+  let parameters = (ins EnumParameter<RNS_NttFamily>:$family,
+                        OptionalParameter<"std::optional<int64_t>">:$width);
+  let extraClassDeclaration = [{
+    /// Every complete schedule.
+    static ::std::vector<ScheduleAttr> getAll(::mlir::MLIRContext *context);
+    /// A strict radix needs a whole number of digits.
+    bool fits(int64_t degree) const;
+  }];
+}
+
+def RNS_TimingAttr : RNS_Attr<"Timing", "timing"> {
+  let summary = "How fast a machine runs one schedule in one ring";
+  let description = [{
+    A list of these goes on the module under the name `rns.profile`, in place of
+    the built-in one. `time` is in nanoseconds per word and stage.
+  }];
+  let parameters = (ins EnumParameter<RNS_NttFamily>:$family, "int64_t":$width,
+                        "int64_t":$log_n, RealParameter:$time);
+}
+
+def RNS_ParametersAttr : RNS_Attr<"Parameters", "parameters"> {
+  let summary = "Describes the RNS parameters: [5, limb], one column to a prime";
+  let description = [{
+    With R = 2^52, the rows are p, R mod p, R^2 mod p, R^-1 mod p and -p^-1 mod R.
+    The rows of NTT tables follow these columns.
+  }];
+  let parameters = (ins "int64_t":$log_n, ListParameter<"int64_t">:$primes);
+}
+
+def RNS_NttTableAttr : RNS_Attr<"NttTable", "ntt_table"> {
+  let summary = "Describes one table of an NTT family";
+  let description = [{
+    `field` is the operand's name. Only strict radices have a `radix`: the group
+    widths of the other families share their tables.
+  }];
+  let parameters = (ins EnumParameter<RNS_NttFamily>:$family,
+      StringRefParameter<>:$field,
+      OptionalParameter<"std::optional<int64_t>">:$radix, "int64_t":$log_n,
+      ListParameter<"int64_t">:$primes);
+}
+
+def RNS_ConversionAttr : RNS_Attr<"Conversion", "conversion"> {
+  let summary = "Describes the factors of a ModUp or a ModDown: [entry, 2]";
+  let description = [{
+    With Q the product of the `sources` q, the first entries are each source's
+    factor times (Q/q)^-1 mod q. Then come, for each target and each source, the
+    target's factor times Q/q, modulo the target. An entry is the bits of the
+    double nearest zero that is congruent to it, and then its residue. A ModUp
+    has no factors.
+  }];
+  let parameters = (ins ListParameter<"int64_t">:$sources,
+      ListParameter<"int64_t">:$targets, ListParameter<"int64_t">:$factors);
 }
 
 def RNS_PermutationAttr : RNS_Attr<"Permutation", "permutation"> {
@@ -79,7 +142,7 @@ def RNS_PermutationAttr : RNS_Attr<"Permutation", "permutation"> {
   let description = [{
     Entry i is the position that X -> X^galois moves to position i.
   }];
-  let parameters = (ins "int64_t":$galois);
+  let parameters = (ins "int64_t":$log_n, "int64_t":$galois);
 }
 
 #endif // FHELIUM_DIALECT_RNS_IR_RNSATTRS_TD

@@ -3,16 +3,17 @@
 #ifndef FHELIUM_DIALECT_RNS_IR_RNSOPS_TD
 #define FHELIUM_DIALECT_RNS_IR_RNSOPS_TD
 
+include "fhelium/Dialect/Material/IR/MaterialInterfaces.td"
 include "fhelium/Dialect/RNS/IR/RNSAttrs.td"
 include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
-class RNS_RowsOf<list<Type> elements> : ConfinedType<
-    StaticShapeTensorOf<elements>, [HasAnyRankOfPred<[2]>],
-    "integer tensor of rank 2", "::mlir::RankedTensorType">;
 // Limbs in memory, one to a row.
-def RNS_Rows : RNS_RowsOf<[I64]>;
+def RNS_Rows : ConfinedType<StaticShapeTensorOf<[I64]>, [HasAnyRankOfPred<[2]>],
+    "integer tensor of rank 2", "::mlir::RankedTensorType">;
+def RNS_Sampler : Type<
+    CPred<"::fhelium::rns::isSampler($_self)">, "a handle of kind \"sampler\"">;
 
 //===----------------------------------------------------------------------===//
 // Polynomials
@@ -45,6 +46,20 @@ def RNS_FromIntegersOp : RNS_ReadOp<"from_integers"> {
   let description = [{
     The low 50 bits of each word are read as a two's complement number.
   }];
+}
+
+def RNS_SampleOp : Op<RNS_Dialect, "sample", [MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "Draws rows of fresh random integers";
+  let description = [{
+    `distribution` is "uniform" words, "ternary" values or "error" values. A draw
+    is an effect on the sampler, so no pass merges, drops or freezes it.
+  }];
+  let arguments = (ins RNS_Sampler:$sampler, StrAttr:$distribution);
+  let results = (outs RNS_Rows:$result);
+  let assemblyFormat = [{
+    $distribution `from` $sampler attr-dict `:` type($sampler) `->` type($result)
+  }];
+  let hasVerifier = 1;
 }
 
 def RNS_StackOp : RNS_PolyOp<"stack"> {
@@ -105,23 +120,22 @@ def RNS_OffsetOp : RNS_ScalarOp<"offset"> {
   let summary = "Adds to every position of each limb its own residue";
 }
 
-def RNS_PermuteOp : RNS_PolyOp<"permute", [AllTypesMatch<["input", "result"]>]> {
+def RNS_PermuteOp : RNS_PolyOp<"permute",
+    [AllTypesMatch<["input", "result"]>, MaterialUser]> {
   let summary = "The automorphism X -> X^galois, on evaluations";
-  let arguments = (ins RNS_Poly:$input, I64Attr:$galois,
-                       Optional<RNS_RowsOf<[I32]>>:$table);
-  let assemblyFormat = [{
-    $input `by` $galois (`with` $table^ `:` type($table))? attr-dict
-    `:` qualified(type($result))
-  }];
+  let arguments = !con((ins RNS_Poly:$input, I64Attr:$galois), NamedMaterials);
+  let assemblyFormat = !strconcat("$input `by` $galois", WithMaterials,
+      "attr-dict `:` qualified(type($result))");
   let hasFolder = 1;
 }
 
-class RNS_TransformOp<string mnemonic> : RNS_PolyOp<mnemonic> {
-  let arguments = (ins RNS_Poly:$input, Optional<RNS_Rows>:$table);
-  let assemblyFormat = [{
-    $input (`with` $table^ `:` type($table))? attr-dict
-    `:` qualified(type($input)) `->` qualified(type($result))
-  }];
+class RNS_TabledOp<string mnemonic> : RNS_PolyOp<mnemonic, [MaterialUser]> {
+  let assemblyFormat = !strconcat("$input", WithMaterials,
+      "attr-dict `:` qualified(type($input)) `->` qualified(type($result))");
+}
+
+class RNS_TransformOp<string mnemonic> : RNS_TabledOp<mnemonic> {
+  let arguments = !con((ins RNS_Poly:$input), NamedMaterials);
   let hasFolder = 1;
 }
 
@@ -133,7 +147,7 @@ def RNS_InverseNttOp : RNS_TransformOp<"intt"> {
   let summary = "From evaluations to coefficients";
 }
 
-def RNS_ConvertOp : RNS_PolyOp<"convert"> {
+def RNS_ConvertOp : RNS_TabledOp<"convert"> {
   let summary = "Fast conversion of coefficients to other primes";
   let description = [{
     With Q the product of the input's primes q, and [.] the residue nearest zero,
@@ -143,11 +157,13 @@ def RNS_ConvertOp : RNS_PolyOp<"convert"> {
 
     which is x plus a small multiple of Q, without bias. It is the only op that
     mixes limbs.
+
+    A ModDown also has `factors`: a non-zero residue to multiply each limb of the
+    input by, and then one for each limb of the result. They cost nothing, as they
+    are part of its table.
   }];
-  let arguments = (ins RNS_Poly:$input);
-  let assemblyFormat = [{
-    $input attr-dict `:` qualified(type($input)) `->` qualified(type($result))
-  }];
+  let arguments = !con((ins RNS_Poly:$input,
+      DefaultValuedOptionalAttr<DenseI64ArrayAttr, "{}">:$factors), NamedMaterials);
 }
 
 //===----------------------------------------------------------------------===//
@@ -165,6 +181,10 @@ def RNS_ArenaOp : RNS_MemoryOp<"arena"> {
 
 def RNS_ScratchOp : RNS_MemoryOp<"scratch"> {
   let summary = "Limbs that live within a task; each thread has its own";
+}
+
+def RNS_StagingOp : RNS_MemoryOp<"staging"> {
+  let summary = "Rows that kernels write for a `material.invoke` to read";
 }
 
 class RNS_GroupOp<string mnemonic, string parent> : Op<RNS_Dialect, mnemonic,
@@ -185,8 +205,8 @@ def RNS_CallOp : Op<RNS_Dialect, "call",
     [HasParent<"TaskOp">, DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "Runs a kernel on rows of buffers";
   let description = [{
-    The kernel receives an array of pointers, one to row `rows[i]` of each
-    buffer, and the array of `words`. Its results come first.
+    The kernel receives an array of pointers, one to entry `rows[i]` of each
+    buffer's first axis, and the array of `words`. Its results come first.
   }];
   let arguments = (ins SymbolRefAttr:$kernel, Variadic<AnyShaped>:$buffers,
                        DenseI64ArrayAttr:$rows, DenseI64ArrayAttr:$words);

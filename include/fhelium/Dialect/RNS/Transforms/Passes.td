@@ -5,19 +5,6 @@
 
 include "mlir/Pass/PassBase.td"
 
-defvar IsaOption = Option<"isa", "isa", "std::string", [{"host"}],
-    "Instruction set: host, avx512-ifma, avx512, avx2, neon or scalar">;
-
-def DeclareTables : Pass<"rns-declare-tables", "::mlir::ModuleOp"> {
-  let summary = "Give transforms and automorphisms the tables that they read";
-  let description = [{
-    Declares each table as a described material, in the encoding that the
-    instruction set's kernels want. Tables that are already there stay.
-  }];
-  let options = [IsaOption];
-  let dependentDialects = ["::fhelium::material::MaterialDialect"];
-}
-
 def PlanLaunches : Pass<"rns-plan-launches", "::mlir::ModuleOp"> {
   let summary = "Turn polynomial ops into kernels and a plan that calls them";
   let description = [{
@@ -25,9 +12,13 @@ def PlanLaunches : Pass<"rns-plan-launches", "::mlir::ModuleOp"> {
     rest as launches of tasks. A task follows one prime through as many ops as it
     can, so its data stays in cache, and pointwise ops fuse into sums of products.
     Limbs share memory by liveness. Results become trailing arguments, and the
-    generated kernels go into the nested module `@kernels`.
+    generated kernels go into the nested module `@kernels`. A `material.invoke` or
+    an `rns.sample` stays, between the launches before it and those after.
   }];
-  let options = [IsaOption];
+  let options = [
+    Option<"isa", "isa", "std::string", [{"host"}],
+           "Instruction set: host, avx512-ifma, avx512, avx2, neon or scalar">
+  ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
     "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"

@@ -1,4 +1,4 @@
-//===- NttKernel.cpp - The number-theoretic transform ---------------------===//
+//===- GroupedNtt.cpp - Radix-2 stages, run in groups ---------------------===//
 //
 // The butterflies form a binary tree. Node m, at stage s = floor(log2 m), owns
 // N / 2^s consecutive words and uses twiddle m. A pass holds a few stages of
@@ -7,20 +7,21 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Arithmetic.h"
+#include "NttFrame.h"
 
 using namespace mlir;
 using namespace fhelium;
 
 /// log2 of the words that stay in L1 together with their twiddles.
 static constexpr int64_t kLogCachedWords = 11;
-/// The stages of a pass: eight vectors and their twiddles fill the registers.
-static constexpr int64_t kStages = 3;
+/// Vectors that lie a multiple of 4 KiB apart share a set of L1, which holds
+/// eight. So only the innermost passes are wider than that.
+static constexpr int64_t kLogWays = 3, kLogWordsPerWay = 9;
 
 namespace {
 class NttGenerator {
 public:
-  NttGenerator(const NttKernel &kernel, KernelBuilder &builder);
+  explicit NttGenerator(NttFrame &frame);
 
   /// Transforms what lies under `node`, which is one of pass `index`.
   void emitSubtree(size_t index, Value node);
@@ -32,49 +33,44 @@ private:
 
   void emitPass(size_t index, Value node);
   void emitTile(size_t index, Value node, Value offset,
-                ArrayRef<Multiplier> twiddles, Residue &written);
+                ArrayRef<Multiplier> twiddles);
   void emitLaneStages(MutableArrayRef<Residue> tile, Value firstPair);
   void exchange(Residue &a, Residue &b,
                 function_ref<int64_t(int64_t, int64_t)> pick);
-  void butterfly(Residue &x, Residue &y, Multiplier twiddle);
   Multiplier loadTwiddles(Value index, int64_t count);
 
+  NttFrame &frame;
   const NttKernel &kernel;
   KernelBuilder &builder;
-  std::unique_ptr<Arithmetic> arithmetic;
-  Value result, table;
-  SmallVector<Value> inputs;
+  Arithmetic &arithmetic;
+  bool isPrepared;
+  Value table;
   SmallVector<Pass> passes;
-  /// Describes every word that the previous pass wrote.
-  Residue held;
-  SmallVector<Multiplier> factors;
-  Residue addend;
 };
 } // namespace
 
-NttGenerator::NttGenerator(const NttKernel &kernel, KernelBuilder &builder)
-    : kernel(kernel), builder(builder),
-      arithmetic(Arithmetic::create(builder, kernel.wide)),
-      result(builder.getLimb(builder.integer(0))),
-      table(builder.getLimb(builder.integer(1))) {
-  while (int64_t(inputs.size()) < std::max<int64_t>(kernel.conversionTerms, 1))
-    inputs.push_back(builder.getLimb(builder.integer(2 + inputs.size())));
-  auto getNextWord = [&] {
-    return builder.broadcast(
-        builder.getWord(builder.integer(kPrimeWords + factors.size())));
-  };
-  while (int64_t(factors.size()) <
-         (kernel.inverse ? 2 : kernel.conversionTerms))
-    factors.push_back(arithmetic->getMultiplier(getNextWord()));
-  if (!factors.empty())
-    addend = arithmetic->getConstant(getNextWord());
-  int64_t outer = kernel.logDegree - llvm::Log2_64(builder.lanes) - kStages;
-  for (int64_t stage = 0, left = llvm::divideCeil(outer, kStages); left;
+NttGenerator::NttGenerator(NttFrame &frame)
+    : frame(frame), kernel(frame.kernel), builder(frame.builder),
+      arithmetic(*frame.arithmetic),
+      isPrepared(kernel.family == rns::NttFamily::Prepared),
+      table(frame.tables[0]) {
+  if (isPrepared)
+    table = builder.advance(
+        table, builder.integer(arithmetic.getPlane() << kernel.logDegree));
+  int64_t vectorStages = kernel.logDegree - llvm::Log2_64(builder.lanes);
+  int64_t stages = std::min<int64_t>(llvm::Log2_64(kernel.width), vectorStages);
+  int64_t outer = vectorStages - stages;
+  SmallVector<Pass> inner{{outer, stages}};
+  while (stages > kLogWays && outer >= stages &&
+         kernel.logDegree - outer < kLogWordsPerWay)
+    inner.push_back({outer -= stages, stages});
+  stages = std::min(stages, kLogWays);
+  for (int64_t stage = 0, left = llvm::divideCeil(outer, stages); left;
        --left) {
     passes.push_back({stage, (outer - stage) / left});
     stage += passes.back().stages;
   }
-  passes.push_back({outer, kStages});
+  llvm::append_range(passes, llvm::reverse(inner));
 }
 
 void NttGenerator::emitSubtree(size_t index, Value node) {
@@ -102,10 +98,10 @@ void NttGenerator::emitSubtree(size_t index, Value node) {
 Multiplier NttGenerator::loadTwiddles(Value index, int64_t count) {
   Value words = builder.load(VectorType::get(count, builder.getI64Type()),
                              builder.advance(table, index));
-  return arithmetic->getMultiplier(
-      builder.shuffle(words, words, [&](int64_t lane) {
-        return lane * count / builder.lanes;
-      }));
+  words = builder.shuffle(
+      words, words, [&](int64_t lane) { return lane * count / builder.lanes; });
+  return isPrepared ? arithmetic.fromPrepared(words)
+                    : arithmetic.fromMontgomery(words);
 }
 
 void NttGenerator::emitPass(size_t index, Value node) {
@@ -116,26 +112,20 @@ void NttGenerator::emitPass(size_t index, Value node) {
   for (int64_t stage = 0; stage < pass.stages; ++stage)
     for (int64_t i = 0; i < 1 << stage; ++i)
       twiddles.push_back(loadTwiddles(builder.affine(node, 1 << stage, i), 1));
+  // The last inverse stage gives half of the words their factor for free.
+  if (kernel.inverse && index == 0)
+    twiddles[1] =
+        arithmetic.prepare(arithmetic.multiply(frame.factor, twiddles[1]));
 
   Value start = builder.affine(node, size, -(size << pass.firstStage));
-  Residue written{{}, 0, true};
   if (index + 1 == passes.size())
-    emitTile(index, node, start, twiddles, written);
+    emitTile(index, node, start, twiddles);
   else
-    builder.loop(
-        builder.integer(size >> pass.stages), builder.lanes, [&](Value i) {
-          emitTile(index, node, builder.plus(start, i), twiddles, written);
-        });
-  held = written;
-}
-
-void NttGenerator::butterfly(Residue &x, Residue &y, Multiplier twiddle) {
-  if (!kernel.inverse)
-    y = arithmetic->multiply(y, twiddle);
-  arithmetic->makeRoom(x, y);
-  std::tie(x, y) = std::pair(arithmetic->add(x, y), arithmetic->subtract(x, y));
-  if (kernel.inverse)
-    y = arithmetic->multiply(y, twiddle);
+    builder.loop(builder.integer(size >> pass.stages), builder.lanes,
+                 [&](Value i) {
+                   emitTile(index, node, builder.plus(start, i), twiddles);
+                 });
+  frame.endPass();
 }
 
 /// Redistributes two vectors: lane l of vector v takes word `pick(v, l)`.
@@ -185,7 +175,7 @@ void NttGenerator::emitLaneStages(MutableArrayRef<Residue> tile,
     if (!kernel.inverse)
       trade(lanes / count);
     for (size_t pair = 0; pair < tile.size() / 2; ++pair)
-      butterfly(
+      frame.butterfly(
           tile[2 * pair], tile[2 * pair + 1],
           loadTwiddles(builder.affine(firstPair, count, pair * count), count));
     if (kernel.inverse)
@@ -196,7 +186,7 @@ void NttGenerator::emitLaneStages(MutableArrayRef<Residue> tile,
 }
 
 void NttGenerator::emitTile(size_t index, Value node, Value offset,
-                            ArrayRef<Multiplier> twiddles, Residue &written) {
+                            ArrayRef<Multiplier> twiddles) {
   Pass pass = passes[index];
   int64_t count = 1 << pass.stages;
   int64_t stride = (int64_t(1) << (kernel.logDegree - pass.firstStage)) / count;
@@ -205,67 +195,36 @@ void NttGenerator::emitTile(size_t index, Value node, Value offset,
   bool isLast = kernel.inverse ? index == 0 : isInnermost;
 
   SmallVector<Residue> tile;
-  for (int64_t i = 0; i < count; ++i) {
-    auto load = [&](Value limb) {
-      return builder.loadWords(builder.advance(limb, offset), i * stride);
-    };
-    if (!isFirst) {
-      tile.push_back(
-          {arithmetic->fromWords(load(result)), held.bound, held.clean});
-    } else if (!kernel.conversionTerms) {
-      tile.push_back(arithmetic->decode(load(inputs[0]), kernel.input));
-    } else {
-      Residue &sum = tile.emplace_back(addend);
-      for (auto [input, factor] : llvm::zip_equal(inputs, factors))
-        sum = arithmetic->add(
-            sum, arithmetic->multiply(
-                     arithmetic->decode(load(input), kernel.input), factor));
-    }
-  }
+  for (int64_t i = 0; i < count; ++i)
+    tile.push_back(frame.read(
+        [&](Value limb) {
+          return builder.loadWords(builder.advance(limb, offset), i * stride);
+        },
+        isFirst));
 
   bool hasLaneStages = isInnermost && builder.lanes > 1;
   if (hasLaneStages && kernel.inverse)
     emitLaneStages(tile, builder.affine(node, count / 2));
-  for (int64_t i = 0; i < pass.stages; ++i) {
-    int64_t stage = kernel.inverse ? pass.stages - 1 - i : i;
-    int64_t half = count >> (stage + 1);
-    for (int64_t x = 0; x < count; ++x)
-      if (!(x & half))
-        butterfly(tile[x], tile[x + half],
-                  kernel.inverse && isLast && !stage
-                      ? factors[1]
-                      : twiddles[(1 << stage) + x / (2 * half)]);
-  }
+  frame.runStages(tile, [&](int64_t stage, int64_t block) {
+    return twiddles[(1 << stage) + block];
+  });
   if (hasLaneStages && !kernel.inverse)
     emitLaneStages(tile, builder.affine(node, count / 2));
 
-  Value target = builder.advance(result, offset);
+  Value target = builder.advance(frame.result, offset);
   for (auto [i, x] : llvm::enumerate(tile)) {
-    if (kernel.inverse && isLast)
-      x = arithmetic->add(
-          2 * int64_t(i) < count ? arithmetic->multiply(x, factors[0]) : x,
-          addend);
     // Sums double at each inverse stage. Reducing the few large ones here keeps
     // the next pass from having to assume that all are large.
     if (kernel.inverse && !isLast &&
-        x.bound > std::max(2., arithmetic->getLimit() /
+        x.bound > std::max(2., arithmetic.getLimit() /
                                    (1 << passes[index - 1].stages)))
-      x = arithmetic->reduce(x);
-    written.bound = std::max(written.bound, x.bound);
-    written.clean &= x.clean;
-    builder.storeWords(isLast ? arithmetic->encode(x, kernel.result)
-                              : arithmetic->toWords(x.value),
+      x = arithmetic.reduce(x);
+    builder.storeWords(isLast ? frame.finish(x, 2 * int64_t(i) >= count)
+                              : frame.hold(x),
                        target, i * stride);
   }
 }
 
-std::string NttKernel::getName() const {
-  return (inverse ? "intt" : "ntt") + std::to_string(logDegree) +
-         (wide ? "_wide_" : "_") + getLetter(result) +
-         std::string(std::max<int64_t>(conversionTerms, 1), getLetter(input));
-}
-
-void NttKernel::generate(ModuleOp module, Target target) const {
-  KernelBuilder builder(module, getName(), target);
-  NttGenerator(*this, builder).emitSubtree(0, builder.integer(1));
+void fhelium::emitGroupedNtt(NttFrame &frame) {
+  NttGenerator(frame).emitSubtree(0, frame.builder.integer(1));
 }

@@ -1,0 +1,35 @@
+//===- MaterialInterfaces.td - Ops that read materials -----*- tablegen -*-===//
+
+#ifndef FHELIUM_DIALECT_MATERIAL_IR_MATERIALINTERFACES_TD
+#define FHELIUM_DIALECT_MATERIAL_IR_MATERIALINTERFACES_TD
+
+include "mlir/IR/OpBase.td"
+
+def MaterialUser : OpInterface<"MaterialUser"> {
+  let cppNamespace = "::fhelium::material";
+  let description = [{
+    An op whose last operands are materials and handles, each under a name, as in
+    `with(key = %0 : tensor<7x64xi64>)`. Operand preparation adds those it lacks.
+  }];
+  let methods = [
+    InterfaceMethod<"", "::mlir::OperandRange", "getMaterials">,
+    InterfaceMethod<"", "::mlir::MutableOperandRange", "getMaterialsMutable">,
+    InterfaceMethod<"", "::mlir::ArrayAttr", "getNamesAttr">,
+    InterfaceMethod<"", "void", "setNamesAttr", (ins "::mlir::ArrayAttr":$names)>
+  ];
+  let extraClassDeclaration = [{
+    ::llvm::ArrayRef<::mlir::Attribute> getMaterialNames();
+    /// The operand of that name, or null.
+    ::mlir::Value getMaterial(::llvm::StringRef name);
+    void addMaterial(::llvm::StringRef name, ::mlir::Value value);
+  }];
+  let verify = [{ return ::fhelium::material::verifyMaterials($_op); }];
+}
+
+// The arguments of a MaterialUser, and their syntax.
+defvar NamedMaterials =
+    (ins Variadic<AnyType>:$materials, OptionalAttr<StrArrayAttr>:$names);
+defvar WithMaterials =
+    " `` custom<Materials>($materials, type($materials), $names) ";
+
+#endif // FHELIUM_DIALECT_MATERIAL_IR_MATERIALINTERFACES_TD
