@@ -57,9 +57,9 @@ module attributes {fhe.parameters = #fhe.parameters<log_n = 6, q = [257, 641, 76
   // The level is a group of two primes, whose product has the inverse 86 modulo 257.
   // CHECK-LABEL: @rescale(%arg0: tensor<6x64xi64>) -> tensor<2x64xi64>
   // CHECK: %[[GROUP:.*]] = rns.intt {{.*}} -> !rns.poly<64, coeff, [641, 769]>
-  // CHECK-NEXT: %[[CONVERTED:.*]] = rns.convert %[[GROUP]] {{.*}} -> !rns.poly<64, coeff, [257]>
-  // CHECK-NEXT: %[[SCALED:.*]] = rns.scale %[[CONVERTED]], [86]
-  // CHECK-NEXT: %[[REMAINDER:.*]] = rns.ntt %[[SCALED]]
+  // CHECK-NEXT: %[[CONVERTED:.*]] = rns.convert %[[GROUP]] {factors = array<i64: 1, 1, 86>}
+  // CHECK-SAME: -> !rns.poly<64, coeff, [257]>
+  // CHECK-NEXT: %[[REMAINDER:.*]] = rns.ntt %[[CONVERTED]]
   // CHECK: %[[KEPT:.*]] = rns.scale %{{.*}}, [86]
   // CHECK-NEXT: rns.sub %[[KEPT]], %[[REMAINDER]]
   func.func @rescale(%x: !high) -> !low {

@@ -4,9 +4,9 @@
 !low = !fhe.ciphertext<count = 1, slots = 8, level = 0, scale = 100.0>
 module attributes {fhe.parameters = #fhe.parameters<log_n = 6, q = [257, 641], p = [769], levels = [1, 1],
     digits = [1, 1], scales = [100.0, 100.0], insecure = true>} {
-  // Each key is as small as its highest use allows: digits * 2 parts * limbs.
-  // CHECK-DAG: material.declare @key.rotate.1 : tensor<12x64xi64> as #fhe.key<step = 1, level = 1>
-  // CHECK-DAG: material.declare @key.rotate.6 : tensor<4x64xi64> as #fhe.key<step = 6, level = 0>
+  // Each key is as small as its highest use allows: digits * 2 parts * limbs, and a row that names it.
+  // CHECK-DAG: material.declare @key.rotate.1 : tensor<13x64xi64> as #fhe.key<step = 1, level = 1>
+  // CHECK-DAG: material.declare @key.rotate.6 : tensor<5x64xi64> as #fhe.key<step = 6, level = 0>
   // CHECK: func.func @keys
   // CHECK: rns.permute %{{.*}} by 5 :
   // 5^6 is 9 modulo 128.
@@ -48,7 +48,7 @@ module attributes {fhe.parameters = #fhe.parameters<log_n = 6, q = [257], p = [7
 module attributes {fhe.parameters = #fhe.parameters<log_n = 6, q = [257, 641], p = [769], levels = [1, 1],
     digits = [2], scales = [100.0, 100.0], insecure = true>} {
   // The division by the special prime merges with the rescale.
-  // CHECK: material.declare @key.relinearize : tensor<6x64xi64> as #fhe.key<level = 1>
+  // CHECK: material.declare @key.relinearize : tensor<7x64xi64> as #fhe.key<level = 1>
   // CHECK-NEXT: func.func @relinearize_and_rescale
   // CHECK: rns.convert %{{.*}} : !rns.poly<64, coeff, [257, 641]> -> !rns.poly<64, coeff, [769]>
   // CHECK-NOT: rns.convert %{{.*}} : !rns.poly<64, coeff, [769]>
@@ -70,10 +70,10 @@ module attributes {fhe.parameters = #fhe.parameters<log_n = 6, q = [257, 641], p
 module attributes {fhe.parameters = #fhe.parameters<log_n = 6, q = [257], p = [769], levels = [1],
     digits = [1], scales = [10.0], insecure = true>} {
   // Six diagonals need two baby steps and one giant step. Baby steps stay over both primes.
-  // CHECK: material.declare @plaintext.0 : tensor<12x64xi64>
-  // CHECK-NEXT: material.declare @key.rotate.1 :
+  // CHECK: material.declare @key.rotate.1 :
   // CHECK-NEXT: material.declare @key.rotate.2 :
   // CHECK-NEXT: material.declare @key.rotate.3 :
+  // CHECK-NEXT: material.declare @plaintext.0 : tensor<12x64xi64>
   // CHECK-NEXT: func.func @baby_and_giant_steps
   // CHECK: fhe.encode %{{.*}} {primes = array<i64: 257, 769>, scale = 1.000000e+01 : f64}
   func.func @baby_and_giant_steps(%x: !ct) -> !product {

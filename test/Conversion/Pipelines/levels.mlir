@@ -41,8 +41,9 @@
 
 // Lowering is reproducible, and printing loses nothing that it needs.
 // RUN: fhelium-opt %s --fhelium-to-llvm | diff %t.llvm -
-// RUN: fhelium-opt %t.fhe --convert-fhe-to-rns | diff %t.rns -
-// RUN: fhelium-opt %t.rns --rns-declare-tables --rns-plan-launches | diff %t.plan -
+// DEFINE: %{operands} = --prepare-operation-operands --select-ntt-implementations
+// RUN: fhelium-opt %t.fhe %{operands} --convert-fhe-to-rns %{operands} | diff %t.rns -
+// RUN: fhelium-opt %t.rns --rns-plan-launches | diff %t.plan -
 
 // TENSOR: func.func @main(%arg0: tensor<6xf64> {secret.secret}) -> tensor<3xf64>
 // TENSOR-NOT: linalg.
@@ -63,13 +64,13 @@
 
 // RNS: material.declare @key.relinearize
 // RNS: func.func @main(%arg0: tensor<{{[0-9x]+}}xi64>) -> tensor<{{[0-9x]+}}xi64>
-// RNS-NOT: {{fhe\.|rotom\.|arith\.}}
+// RNS-NOT: {{[ !](fhe|rotom|arith)\.}}
 // RNS: func.func private @prepare()
 // RNS: material.ref @arg1
 // RNS: rotom.diagonals
 // RNS: material.define
 
-// PLAN: material.declare @table.ntt
+// PLAN: material.declare @table.{{.*}} as #rns.ntt_table<
 // PLAN: func.func @main(%arg0: tensor<{{[0-9x]+}}xi64>, %arg1: memref<{{[0-9x]+}}xi64>) {
 // PLAN-NOT: rns.load
 // PLAN: rns.launch

@@ -11,17 +11,18 @@
 // RUN: not fhelium-opt %t.rotom --fhe-select-parameters 2>&1 | FileCheck %s -DNEEDS=fhe -DAT=rotom
 // RUN: not fhelium-opt %t.rotom --fhe-assign-scales 2>&1 | FileCheck %s -DNEEDS=fhe -DAT=rotom
 // RUN: not fhelium-opt %t.rotom --convert-fhe-to-rns 2>&1 | FileCheck %s -DNEEDS=fhe -DAT=rotom
-// RUN: not fhelium-opt %t.fhe --rns-declare-tables 2>&1 | FileCheck %s -DNEEDS=rns -DAT=fhe
 // RUN: not fhelium-opt %t.fhe --rns-plan-launches 2>&1 | FileCheck %s -DNEEDS=rns -DAT=fhe
 
 // A pass that comes too late changes nothing.
 // DEFINE: %{to-rotom} = --convert-linalg-to-rotom --rotom-fold-scalars --rotom-assign-layouts
 // DEFINE: %{to-fhe} = %{to-rotom} --convert-rotom-to-fhe
 // DEFINE: %{to-rns} = %{to-fhe} --fhe-place-levels --fhe-select-parameters --fhe-assign-scales --convert-fhe-to-rns
+// DEFINE: %{operands} = --prepare-operation-operands --select-ntt-implementations
+// RUN: fhelium-opt %t.rotom --fhelium-select-slots | diff %t.rotom -
 // RUN: fhelium-opt %t.rotom %{to-rotom} | diff %t.rotom -
 // RUN: fhelium-opt %t.fhe %{to-fhe} | diff %t.fhe -
 // RUN: fhelium-opt %t.rns %{to-rns} | diff %t.rns -
-// RUN: fhelium-opt %t.plan %{to-rns} --rns-declare-tables --rns-plan-launches | diff %t.plan -
+// RUN: fhelium-opt %t.plan %{to-rns} %{operands} --rns-plan-launches | diff %t.plan -
 
 func.func @main(%x: tensor<4xf32> {secret.secret}) -> tensor<4xf32> {
   %0 = arith.addf %x, %x : tensor<4xf32>

@@ -14,12 +14,12 @@
 // CHECK: #fhe.parameters<log_n = 6, q = [257, 641], p = [769], levels = [1, 1], digits = [2],
 // CHECK-SAME: scales = [6.410000e+02, 6.410000e+02], insecure = true>
 // CHECK-SAME: #fhe.statistics<depth = 1, rotations = 2, relinearizations = 3, ct_ct_multiplies = 4,
-// CHECK-SAME: ct_pt_multiplies = 5, estimated_seconds = 5.000000e-01>
+// CHECK-SAME: ct_pt_multiplies = 5, estimated_seconds = 5.000000e-01, tolerance = 1.250000e-01>
 module attributes {
   fhe.parameters = #fhe.parameters<log_n = 6, q = [257, 641], p = [769], levels = [1, 1], digits = [2],
                                    scales = [641.0, 641.0], insecure = true>,
   fhe.statistics = #fhe.statistics<depth = 1, rotations = 2, relinearizations = 3, ct_ct_multiplies = 4,
-                                   ct_pt_multiplies = 5, estimated_seconds = 0.5>
+                                   ct_pt_multiplies = 5, estimated_seconds = 0.5, tolerance = 0.125>
 } {
   // CHECK-NEXT: as #fhe.key<level = 1>
   material.declare @relinearize : tensor<6x64xi64> as #fhe.key<level = 1>

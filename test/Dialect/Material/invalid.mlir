@@ -41,7 +41,7 @@ func.func private @wrong_kind() -> (f64 {material.magnitude = #material.range<0.
 // -----
 
 // expected-error @+1 {{attribute 'type' failed to satisfy constraint}}
-material.declare @dynamic : tensor<?xf64>
+material.declare @unranked : tensor<*xf64>
 
 // -----
 

@@ -200,15 +200,6 @@ func.func @large_exponent(%x: !eval) {
 
 // -----
 
-!eval = !rns.poly<64, eval, [257, 641]>
-func.func @permute_table(%x: !eval, %table: tensor<1x32xi32>) {
-  // expected-error @+1 {{needs rows of 64 words}}
-  %0 = rns.permute %x by 5 with %table : tensor<1x32xi32> : !eval
-  return
-}
-
-// -----
-
 !coeff = !rns.poly<64, coeff, [257, 641]>
 func.func @permute_domain(%x: !coeff) {
   // expected-error @+1 {{works in the eval domain; use rns.ntt first}}
@@ -232,16 +223,6 @@ func.func @ntt_primes(%x: !coeff) {
 func.func @intt_domain(%x: !coeff) {
   // expected-error @+1 {{goes from eval to coeff over the same primes}}
   %0 = rns.intt %x : !coeff -> !coeff
-  return
-}
-
-// -----
-
-!coeff = !rns.poly<64, coeff, [257, 641]>
-!eval = !rns.poly<64, eval, [257, 641]>
-func.func @ntt_table(%x: !coeff, %table: tensor<2x32xi64>) {
-  // expected-error @+1 {{needs rows of 64 words}}
-  %0 = rns.ntt %x with %table : tensor<2x32xi64> : !coeff -> !eval
   return
 }
 

@@ -1,4 +1,5 @@
-// RUN: fhelium-opt %s --split-input-file --rns-declare-tables=isa=avx2 --rns-plan-launches=isa=avx2 | FileCheck %s
+// RUN: fhelium-opt %s --split-input-file --prepare-operation-operands --select-ntt-implementations \
+// RUN:   --rns-plan-launches=isa=avx2 | FileCheck %s
 
 !eval = !rns.poly<64, eval, [257]>
 
@@ -32,13 +33,14 @@ func.func @fusion(%x: tensor<3x64xi64>) -> tensor<1x64xi64> {
 !kept = !rns.poly<64, eval, [257, 769]>
 
 // The limb that nothing reads is not computed. The other two are independent, and share a kernel.
+// Each reads the five rows of the parameters, and the twiddles and the column of its own prime.
 // CHECK-LABEL: func.func @limbs
 // CHECK: rns.launch {
 // CHECK-NEXT: rns.task {
-// CHECK-NEXT: rns.call @kernels::@[[NTT:ntt[a-z0-9_]+]](%arg1, %{{.*}}, %arg0) rows [0, 0, 0]
+// CHECK-NEXT: rns.call @kernels::@[[NTT:ntt[a-z0-9_]+]](%arg1, %{{.*}}, %arg0) rows [0, 0, 1, 2, 3, 4, 0, 0] words [0,
 // CHECK-NEXT: }
 // CHECK-NEXT: rns.task {
-// CHECK-NEXT: rns.call @kernels::@[[NTT]](%arg1, %{{.*}}, %arg0) rows [1, 2, 2]
+// CHECK-NEXT: rns.call @kernels::@[[NTT]](%arg1, %{{.*}}, %arg0) rows [1, 0, 1, 2, 3, 4, 2, 2] words [2,
 // CHECK-NEXT: }
 // CHECK-NEXT: }
 // CHECK-NEXT: return
@@ -59,9 +61,9 @@ func.func @limbs(%x: tensor<3x64xi64>) -> tensor<2x64xi64> {
 // CHECK-LABEL: func.func @barrier
 // CHECK: %[[ARENA:.*]] = rns.arena
 // CHECK: rns.launch {
-// CHECK-COUNT-2: rns.call @kernels::@{{[a-zA-Z0-9_]+}}(%[[ARENA]], %arg0)
+// CHECK-COUNT-2: rns.call @kernels::@{{[a-zA-Z0-9_]+}}(%[[ARENA]], %arg0, %0)
 // CHECK: rns.launch {
-// CHECK-COUNT-2: rns.call @kernels::@{{[a-zA-Z0-9_]+}}(%arg1, %[[ARENA]], %[[ARENA]])
+// CHECK-COUNT-2: rns.call @kernels::@{{[a-zA-Z0-9_]+}}(%arg1, %[[ARENA]], %0, %[[ARENA]], %0)
 func.func @barrier(%x: tensor<2x64xi64>) -> tensor<2x64xi64> {
   %0 = rns.load %x[0] : tensor<2x64xi64> -> !from
   %1 = rns.convert %0 : !from -> !to

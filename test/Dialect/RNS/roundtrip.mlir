@@ -7,12 +7,20 @@
 !other = !rns.poly<64, coeff, [769]>
 !eval = !rns.poly<64, eval, [257, 641]>
 
-// CHECK: as #rns.twiddles<encoding = centered, inverse = false, primes = [257, 641]>
-material.declare @forward : tensor<2x64xi64> as #rns.twiddles<encoding = centered, inverse = false, primes = [257, 641]>
-// CHECK-NEXT: as #rns.twiddles<encoding = quotient, inverse = true, primes = [257]>
-material.declare @inverse : tensor<1x64xi64> as #rns.twiddles<encoding = quotient, inverse = true, primes = [257]>
-// CHECK-NEXT: as #rns.permutation<galois = 5>
-material.declare @order : tensor<1x64xi32> as #rns.permutation<galois = 5>
+// CHECK: as #rns.parameters<log_n = 6, primes = [257, 641]>
+material.declare @parameters : tensor<5x2xi64> as #rns.parameters<log_n = 6, primes = [257, 641]>
+// CHECK-NEXT: as #rns.ntt_table<family = compact, field = "forward_twiddles", log_n = 6, primes = [257, 641]>
+material.declare @forward : tensor<2x64xi64>
+    as #rns.ntt_table<family = compact, field = "forward_twiddles", log_n = 6, primes = [257, 641]>
+// CHECK-NEXT: as #rns.ntt_table<family = radix, field = "inverse_outer_twiddles", radix = 8, log_n = 6, primes = [257]>
+material.declare @inverse : tensor<1x63xi64>
+    as #rns.ntt_table<family = radix, field = "inverse_outer_twiddles", radix = 8, log_n = 6, primes = [257]>
+// CHECK-NEXT: as #rns.conversion<sources = [257], targets = [641], factors = []>
+material.declare @up : tensor<2x2xi64> as #rns.conversion<sources = [257], targets = [641], factors = []>
+// CHECK-NEXT: as #rns.conversion<sources = [641], targets = [257], factors = [1, 85]>
+material.declare @down : tensor<2x2xi64> as #rns.conversion<sources = [641], targets = [257], factors = [1, 85]>
+// CHECK-NEXT: as #rns.permutation<log_n = 6, galois = 5>
+material.declare @order : tensor<1x64xi32> as #rns.permutation<log_n = 6, galois = 5>
 
 // CHECK-LABEL: func.func @polynomials
 func.func @polynomials(%rows: tensor<3x64xi64>, %short: tensor<2x8xi64>, %order: tensor<1x64xi32>) {
@@ -36,10 +44,10 @@ func.func @polynomials(%rows: tensor<3x64xi64>, %short: tensor<2x8xi64>, %order:
   %8 = rns.offset %7, [1, 640] : !eval
   // CHECK-NEXT: %9 = rns.permute %8 by 127 : !eval
   %9 = rns.permute %8 by 127 : !eval
-  // CHECK-NEXT: %10 = rns.permute %9 by 5 with %arg2 : tensor<1x64xi32> : !eval
-  %10 = rns.permute %9 by 5 with %order : tensor<1x64xi32> : !eval
-  // CHECK-NEXT: %11 = rns.intt %10 with %arg0 : tensor<3x64xi64> : !eval -> !coeff
-  %11 = rns.intt %10 with %rows : tensor<3x64xi64> : !eval -> !coeff
+  // CHECK-NEXT: %10 = rns.permute %9 by 5 with(permutation = %arg2 : tensor<1x64xi32>) : !eval
+  %10 = rns.permute %9 by 5 with(permutation = %order : tensor<1x64xi32>) : !eval
+  // CHECK-NEXT: %11 = rns.intt %10 with(inverse_twiddles = %arg0 : tensor<3x64xi64>) : !eval -> !coeff
+  %11 = rns.intt %10 with(inverse_twiddles = %rows : tensor<3x64xi64>) : !eval -> !coeff
   // CHECK-NEXT: %12 = rns.convert %11 : !coeff -> !coeff1
   %12 = rns.convert %11 : !coeff -> !other
   // CHECK-NEXT: %13 = rns.select %12, %11 : (!coeff1, !coeff) -> !coeff
