@@ -113,3 +113,13 @@
 // The special primes count too.
 // expected-error-re @+1 {{a modulus of {{12[0-9]}} bits is insecure at log_n = 12, which allows 106}}
 #a = #fhe.parameters<log_n = 12, q = [1099511922689, 1099512004609], p = [1099512266753], levels = [1, 1], digits = [2], scales = [4.0, 4.0]>
+
+// -----
+
+// expected-error @+1 {{a codec table is "order" or "twist"}}
+#field = #fhe.codec<field = "roots", slots = 4>
+
+// -----
+
+// expected-error @+1 {{power of two}}
+#slots = #fhe.codec<field = "order", slots = 3>

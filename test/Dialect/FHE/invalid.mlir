@@ -424,3 +424,19 @@ module attributes {fhe.paramters = 3} {}
 
 // expected-error @+1 {{a profile's times must be positive nanoseconds}}
 module attributes {fhe.profile = #fhe.profile<ntt = 0, term = 1, sum = 1, stream = 1>} {}
+
+// -----
+
+func.func @encode_period(%p: tensor<1x3xf64>) {
+  // expected-error @+1 {{needs a period that is a power of two, and fits a ring}}
+  %0 = fhe.encode %p {scale = 8.0, primes = array<i64: 257>} : tensor<1x3xf64> -> tensor<1x8xi64>
+  return
+}
+
+// -----
+
+func.func @encode_ring(%p: tensor<1x4xf64>) {
+  // expected-error @+1 {{needs a period that is a power of two, and fits a ring}}
+  %0 = fhe.encode %p {scale = 8.0, primes = array<i64: 257>} : tensor<1x4xf64> -> tensor<1x262144xi64>
+  return
+}

@@ -1,4 +1,5 @@
 // RUN: fhelium-opt %s --verify-roundtrip | FileCheck %s
+// RUN: fhelium-opt %s --emit-bytecode | fhelium-opt | FileCheck %s
 
 // CHECK: !ct = !fhe.ciphertext<count = 2, slots = 8>
 // CHECK-DAG: ![[FRESH:ct[0-9]+]] = !fhe.ciphertext<count = 1, slots = 8, level = 1, scale = 6.410000e+02>
@@ -72,5 +73,27 @@ module attributes {
     // CHECK-NEXT: fhe.upscale %arg0 : ![[FRESH]] -> ![[PRODUCT]]
     %4 = fhe.upscale %x : !fresh -> !product
     return %2 : !base
+  }
+
+  // CHECK: as #fhe.codec<field = "order", slots = 4>
+  material.declare @order : tensor<4xi64> as #fhe.codec<field = "order", slots = 4>
+  // CHECK-NEXT: as #fhe.rounding
+  material.declare @rounding : tensor<5xi64> as #fhe.rounding
+
+  // CHECK-NEXT: func.func @materials
+  func.func @materials(%x: !ct, %three: !three, %p: tensor<1x4xf64>, %m: tensor<5xi64>) {
+    // CHECK-NEXT: fhe.rotate %arg0 by 1 with(a = %arg3 : tensor<5xi64>, b = %arg3 : tensor<5xi64>) : !ct
+    %0 = fhe.rotate %x by 1 with(a = %m : tensor<5xi64>, b = %m : tensor<5xi64>) : !ct
+    // CHECK-NEXT: fhe.rotate_sum %arg0 count 2 step 1 with(a = %arg3 : tensor<5xi64>) : !ct
+    %1 = fhe.rotate_sum %x count 2 step 1 with(a = %m : tensor<5xi64>) : !ct
+    // CHECK-NEXT: fhe.linear_transform %arg0, %arg2 with(a = %arg3 : tensor<5xi64>) {baby = 2 : i64, shifts =
+    %2 = fhe.linear_transform %x, %p with(a = %m : tensor<5xi64>) {targets = array<i64: 0>, sources = array<i64: 1>,
+        shifts = array<i64: 1>, baby = 2} : (!ct, tensor<1x4xf64>) -> !ct
+    // CHECK-NEXT: fhe.relinearize %arg1 with(a = %arg3 : tensor<5xi64>) : ![[THREE]] -> ![[PRODUCT]]
+    %3 = fhe.relinearize %three with(a = %m : tensor<5xi64>) : !three -> !product
+    // CHECK-NEXT: fhe.encode %arg2 with(rounding = %arg3 : tensor<5xi64>) {{.*}}, stochastic}
+    %4 = fhe.encode %p with(rounding = %m : tensor<5xi64>) {scale = 641.0, primes = array<i64: 257>, stochastic}
+        : tensor<1x4xf64> -> tensor<1x8xi64>
+    return
   }
 }

@@ -70,3 +70,74 @@ func.func @element_type(%x: tensor<4xf32>) {
   material.define @w = %x : tensor<4xf32>
   return
 }
+
+// -----
+
+// expected-error @+1 {{a need has a name, a symbol, and the type of a ranked tensor or a handle}}
+#nameless = #material.need<name = "", symbol = "w", operand_type = tensor<4xf64>>
+
+// -----
+
+// expected-error @+1 {{a need has a name, a symbol, and the type of a ranked tensor or a handle}}
+#no_symbol = #material.need<name = "w", symbol = "", operand_type = tensor<4xf64>>
+
+// -----
+
+// expected-error @+1 {{a need has a name, a symbol, and the type of a ranked tensor or a handle}}
+#number = #material.need<name = "w", symbol = "w", operand_type = f64>
+
+// -----
+
+// expected-error @+1 {{material.implementation must be a string, on an op with one result}}
+%0 = arith.constant {material.implementation = 1} 1.0 : f64
+
+// -----
+
+// expected-error @+1 {{material.implementation must be a string, on an op with one result}}
+func.func private @no_result() attributes {material.implementation = "mine"}
+
+// -----
+
+// expected-error @+1 {{material.needs must be a list of #material.need, beside material.implementation}}
+%0 = arith.constant {material.needs = []} 1.0 : f64
+
+// -----
+
+// expected-error @+1 {{material.needs must be a list of #material.need}}
+%0 = arith.constant {material.implementation = "mine", material.needs = ["w"]} 1.0 : f64
+
+// -----
+
+// expected-error @+1 {{material.bound must be a tensor type, on a material.declare}}
+material.declare @w : tensor<4xf64> {material.bound = f64}
+
+// -----
+
+// expected-error @+1 {{material.bound must be a tensor type, on a material.declare}}
+%0 = arith.constant {material.bound = tensor<4xf64>} 1.0 : f64
+
+// -----
+
+func.func @repeated_name(%w: tensor<4xf64>) {
+  // expected-error @+1 {{needs one distinct name for each material}}
+  %0 = material.invoke "mine" for "op"() with(w = %w : tensor<4xf64>, w = %w : tensor<4xf64>)
+      {settings = {}, signature = () -> ()} : () -> f64
+  return
+}
+
+// -----
+
+!coeff = !rns.poly<64, coeff, [257]>
+func.func @no_name(%x: !coeff, %w: tensor<4xf64>) {
+  // expected-error @+1 {{needs one distinct name for each material}}
+  %0 = "rns.ntt"(%x, %w) : (!coeff, tensor<4xf64>) -> !rns.poly<64, eval, [257]>
+  return
+}
+
+// -----
+
+func.func @number(%w: f64) {
+  // expected-error @+1 {{takes tensors and handles as materials, not 'f64'}}
+  %0 = material.invoke "mine" for "op"() with(w = %w : f64) {settings = {}, signature = () -> ()} : () -> f64
+  return
+}

@@ -1,4 +1,5 @@
 // RUN: fhelium-opt %s --verify-roundtrip | FileCheck %s
+// RUN: fhelium-opt %s --emit-bytecode | fhelium-opt | FileCheck %s
 
 // CHECK: material.declare @fc.weight : tensor<2x4xf64>
 material.declare @fc.weight : tensor<2x4xf64>
@@ -28,4 +29,25 @@ func.func @facts(%x: f64 {material.range = #material.range<-2.0, 0.5>})
   // CHECK-NEXT: #material.magnitude<0x4270000000181000>
   %1 = arith.negf %0 {material.magnitude = #material.magnitude<1099511628161.0>} : f64
   return %1 : f64
+}
+
+// CHECK: @open : tensor<?xf64> {label = "bias", material.bound = tensor<4xf32>}
+material.declare @open : tensor<?xf64> {label = "bias", material.bound = tensor<4xf32>}
+// CHECK-NEXT: @stored : tensor<f64, #material.storage<dtype = "float32", strides = [], device = "cpu">>
+material.declare @stored : tensor<f64, #material.storage<dtype = "float32", strides = [], device = "cpu">>
+
+// CHECK-LABEL: func.func @implementations
+func.func @implementations(%x: f64, %w: tensor<4xf64>) {
+  // CHECK-NEXT: %0 = material.resource "world" : !material.handle<"group">
+  %0 = material.resource "world" : !material.handle<"group">
+  // CHECK-NEXT: material.invoke "mine" for "op"(%arg0) with(fc.weight = %arg1 : tensor<4xf64>,
+  // CHECK-SAME: "a group" = %0 : !material.handle<"group">) {settings = {n = 1 : i64}, signature = (f64) -> f64} : (f64) -> f64
+  %1 = material.invoke "mine" for "op"(%x) with(fc.weight = %w : tensor<4xf64>, "a group" = %0 : !material.handle<"group">)
+      {settings = {n = 1}, signature = (f64) -> f64} : (f64) -> f64
+  // CHECK-NEXT: #material.need<name = "a", symbol = "b", operand_type = !material.handle<"group">>,
+  // CHECK-SAME: #material.need<name = "c", symbol = "d", operand_type = tensor<4xf64>, description = #fhe.rounding, label = "e">
+  %2 = arith.negf %x {material.implementation = "mine", material.needs = [
+      #material.need<name = "a", symbol = "b", operand_type = !material.handle<"group">>,
+      #material.need<name = "c", symbol = "d", operand_type = tensor<4xf64>, description = #fhe.rounding, label = "e">]} : f64
+  return
 }

@@ -292,3 +292,43 @@ func.func @unknown_kernel(%x: tensor<2x64xi64>) {
   }
   return
 }
+
+// -----
+
+func.func @too_few_factors(%x: !rns.poly<64, coeff, [257]>) {
+  // expected-error @+1 {{needs one factor in [1, p) for each prime p of its input, and then of its result}}
+  %0 = rns.convert %x {factors = array<i64: 1>} : !rns.poly<64, coeff, [257]> -> !rns.poly<64, coeff, [641]>
+  return
+}
+
+// -----
+
+func.func @zero_factor(%x: !rns.poly<64, coeff, [257]>) {
+  // expected-error @+1 {{needs one factor in [1, p) for each prime p of its input, and then of its result}}
+  %0 = rns.convert %x {factors = array<i64: 1, 0>} : !rns.poly<64, coeff, [257]> -> !rns.poly<64, coeff, [641]>
+  return
+}
+
+// -----
+
+func.func @large_factor(%x: !rns.poly<64, coeff, [257]>) {
+  // expected-error @+1 {{needs one factor in [1, p) for each prime p of its input, and then of its result}}
+  %0 = rns.convert %x {factors = array<i64: 257, 1>} : !rns.poly<64, coeff, [257]> -> !rns.poly<64, coeff, [641]>
+  return
+}
+
+// -----
+
+func.func @distribution(%s: !material.handle<"sampler">) {
+  // expected-error @+1 {{draws from "uniform", "ternary" or "error"}}
+  %0 = rns.sample "normal" from %s : !material.handle<"sampler"> -> tensor<1x64xi64>
+  return
+}
+
+// -----
+
+func.func @handle_kind(%s: !material.handle<"group">) {
+  // expected-error @+1 {{must be a handle of kind "sampler"}}
+  %0 = rns.sample "error" from %s : !material.handle<"group"> -> tensor<1x64xi64>
+  return
+}

@@ -186,3 +186,14 @@ func.func @deferred(%x: tensor<1x64xi64>) -> tensor<1x64xi64> {
   %2 = rns.stack %1 : (!eval) -> tensor<1x64xi64>
   return %2 : tensor<1x64xi64>
 }
+
+// -----
+
+!eval = !rns.poly<64, eval, [257]>
+func.func @rows_without_primes() -> tensor<1x64xi64> {
+  // expected-error @+1 {{an implementation gives a polynomial, or rows with their primes}}
+  %0 = material.invoke "mine" for "op"() {settings = {}, signature = () -> ()} : () -> tensor<1x64xi64>
+  %1 = rns.load %0[0] : tensor<1x64xi64> -> !eval
+  %2 = rns.stack %1 : (!eval) -> tensor<1x64xi64>
+  return %2 : tensor<1x64xi64>
+}

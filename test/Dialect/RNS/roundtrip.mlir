@@ -1,4 +1,5 @@
 // RUN: fhelium-opt %s --verify-roundtrip | FileCheck %s
+// RUN: fhelium-opt %s --emit-bytecode | fhelium-opt | FileCheck %s
 
 // CHECK-DAG: !coeff = !rns.poly<64, coeff, [257, 641]>
 // CHECK-DAG: !coeff1 = !rns.poly<64, coeff, [769]>
@@ -78,4 +79,23 @@ func.func @plan(%x: tensor<1x64xi64>) {
     }
   }
   return
+}
+
+// CHECK: rns.primes = array<i64: 641, 257>
+// CHECK-SAME: rns.profile = [#rns.timing<family = radix, width = 8, log_n = 12, time = 2.500000e-01>]
+module attributes {rns.primes = array<i64: 641, 257>,
+                   rns.profile = [#rns.timing<family = radix, width = 8, log_n = 12, time = 0.25>]} {
+  func.func @materials(%x: !coeff, %sampler: !material.handle<"sampler">) {
+    // CHECK: rns.ntt %arg0 {rns.schedule = #rns.schedule<family = indexed>} :
+    %0 = rns.ntt %x {rns.schedule = #rns.schedule<family = indexed>} : !coeff -> !eval
+    // CHECK-NEXT: rns.intt %0 {rns.schedule = #rns.schedule<family = prepared, width = 8>} :
+    %1 = rns.intt %0 {rns.schedule = #rns.schedule<family = prepared, width = 8>} : !eval -> !coeff
+    // CHECK-NEXT: rns.convert %1 {factors = array<i64: 1, 2, 3>} :
+    %2 = rns.convert %1 {factors = array<i64: 1, 2, 3>} : !coeff -> !other
+    // CHECK-NEXT: rns.sample "ternary" from %arg1 : !material.handle<"sampler"> -> tensor<1x64xi64>
+    %3 = rns.sample "ternary" from %sampler : !material.handle<"sampler"> -> tensor<1x64xi64>
+    // CHECK-NEXT: rns.staging : memref<2x64xi64>
+    %4 = rns.staging : memref<2x64xi64>
+    return
+  }
 }
