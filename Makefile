@@ -8,7 +8,7 @@ NATIVE := $(shell find cmake include lib tools python/fhelium/mlir -type f -not 
 	CMakeLists.txt python/CMakeLists.txt
 CXX_SOURCES := $(filter %.cpp %.h,$(NATIVE))
 
-.PHONY: all demo test lint format bench clean
+.PHONY: all demo test lint format reference bench clean
 
 all: build/installed
 
@@ -29,7 +29,18 @@ build/installed: .venv/ready $(NATIVE)
 demo: all
 	$(BIN)/python examples/mnist.py
 
-test: all lint
+# The reference pages, as the build generates them from TableGen.
+GENERATED := build/dev/include/fhelium
+build/reference: build/installed
+	rm -rf $@ && mkdir $@
+	cp $(patsubst %,$(GENERATED)/%.md,material rotom fhe rns) $@
+	(echo '# Passes'; cat $(patsubst %,$(GENERATED)/%Passes.md,Conversion Material Rotom FHE RNS)) > $@/passes.md
+
+reference: build/reference
+	cp $</* docs/reference
+
+test: all lint build/reference
+	@diff -r build/reference docs/reference || (echo 'Run make reference.' && false)
 	$(BIN)/lit --succinct --verbose test
 	$(BIN)/pytest --quiet
 

@@ -74,7 +74,8 @@ def main() -> None:
     comparisons = dict.fromkeys(PARAMETER_SETS, compare_primitives) | dict.fromkeys(
         PERCEPTRONS, compare_model
     )
-    names = [*comparisons, "layouts"]
+    alone = ["transforms", "layouts"]
+    names = [*comparisons, *alone]
     parser = argparse.ArgumentParser(prog="benchmarks", description=__doc__)
     parser.add_argument("--peer-python", required=True, help="an interpreter with peers/requirements.txt")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(names)}")
@@ -93,8 +94,9 @@ def main() -> None:
             )
         for name in chosen:
             comparisons[name](name, options.peer_python, profile.name)
-    if "layouts" in (options.names or names):
-        subprocess.run([sys.executable, "-m", "benchmarks.layouts"], check=True)
+    for name in alone:
+        if name in (options.names or names):
+            subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
 
 
 if __name__ == "__main__":

@@ -75,7 +75,8 @@ def read_file(path: FilePath, kind: str) -> tuple[dict[str, Any], dict[str, torc
                 raise FheliumError(f"{path} is not a Fhelium {kind}")
             if metadata.get("version") != str(VERSION):
                 raise FheliumError(
-                    f"{path} has format version {metadata.get('version')}, but this Fhelium reads {VERSION}; upgrade it"
+                    f"{path} has format version {metadata.get('version')}, "
+                    f"but this Fhelium reads version {VERSION}; upgrade it"
                 )
             # The library's tensors are views of the file.
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118

@@ -11,7 +11,7 @@ from support import Deployment, assert_within, uniform
 
 import fhelium
 from fhelium import FheliumError, Secret
-from fhelium.ckks import encoding, sampling
+from fhelium.ckks import encoding
 from fhelium.ckks.client import rounding_step
 
 

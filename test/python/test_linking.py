@@ -131,7 +131,7 @@ def test_wrong_keys_name_the_symbol(rolled):
         "rotates by 2 at level 1, not one that rotates by 1": rolled.keys["key.rotate.1"],
         "belongs to client": fhelium.Client(rolled.compilation.signature).evaluation_keys()["key.rotate.2"],
         "other parameters": foreign.evaluation_keys()["key.rotate.2"],
-        "rows of a key": torch.zeros(3),
+        "rows of a key": torch.zeros_like(rolled.keys["key.rotate.2"].rows),
     }
     for message, key in wrong.items():
         with pytest.raises(FheliumError, match=rf"@key\.rotate\.2 .*{message}"):

@@ -116,6 +116,7 @@ def test_bad_profile(tmp_path, text):
 def test_tune_recovers_the_machine(tmp_path, monkeypatch):
     times = [0.05, 0.04, 0.1, 0.2]
     monkeypatch.setattr(tuning, "_time", lambda compilation: tuning._estimate(compilation, times))
+    monkeypatch.setattr(tuning, "SECURE_RINGS", [7])
     assert main(["tune", "-o", str(tmp_path / "profile")]) == 0
     matrix = uniform(30, 500)
     compilation = fhelium.build(lambda x: (matrix @ x) ** 3, uniform(500), target=tmp_path / "profile")

@@ -54,7 +54,7 @@ class Invocation:
 
 
 class Implementation(ABC):
-    """Takes over the ops called `op_name`. `config` is the program's parameters, or None before they exist."""
+    """Takes over the ops called `op_name`. `config` is the program's parameters, once it has any."""
 
     name: str
     op_name: str

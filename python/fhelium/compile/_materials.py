@@ -47,9 +47,14 @@ def count_inputs(op: ir.Operation) -> int:
     return len(op.operands) - (len(op.attributes["names"]) if "names" in op.attributes else 0)
 
 
+def find_defined(module: ir.Operation) -> set[str]:
+    """The materials that the program itself computes."""
+    return {op.attributes["symbol"].value for op in native.find(module, "material.define")}
+
+
 def _find_references(module: ir.Operation) -> list[tuple[str, ir.Value]]:
     """The references that are used, except those to what the program itself defines."""
-    defined = {op.attributes["symbol"].value for op in native.find(module, "material.define")}
+    defined = find_defined(module)
     found = ((op.attributes["symbol"].value, op.result) for op in native.find(module, "material.ref"))
     return [
         (symbol, value) for symbol, value in found if symbol not in defined and any(True for _ in value.uses)

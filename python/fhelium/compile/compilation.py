@@ -10,7 +10,7 @@ from fhelium.backend.materials import StorageGuard, read_materials
 from fhelium.backend.plan import LaunchPlan
 from fhelium.backend.workspace import BackendWorkspace, ResourceRequirement
 from fhelium.ckks.signature import Results, Signature
-from fhelium.compile._materials import Shapes, find_referenced, find_weights
+from fhelium.compile._materials import Shapes, find_defined, find_referenced, find_weights
 from fhelium.compile.budget import Budget
 from fhelium.compile.evaluator import Evaluator
 from fhelium.compile.executable import Executable, LinkedProgram, refuse_missing
@@ -99,6 +99,8 @@ class Compilation:
 
         signature, bindings, program = self.signature, dict(self.material_bindings), self.program.clone()
         materials, weights = read_materials(program.module), self._find_weights()
+        for symbol in bindings.keys() & {*find_defined(program.module), *self.derivation.results}:
+            raise FheliumError(f"@{symbol} is computed from other materials; bind those instead")
         chosen = choose_keys(signature, materials, keys)
         resources = {
             op.symbol.value: (workspace or BackendWorkspace()).resolve(

@@ -51,15 +51,9 @@ class Executable:
         self._linked, self.threads = linked, threads
         self._tensors = {**linked.bindings, **keys}
         signature = linked.signature
-        self._key_id = check_keys(
-            signature, self._tensors, owner.key_id if isinstance(owner, EvaluationKeySet) else None
-        )
-        self._guard = StorageGuard(
-            [
-                (role.symbol, linked.materials[role.symbol].check(self._tensors[role.symbol]))
-                for role in signature.keys
-            ]
-        )
+        owner_id = owner.key_id if isinstance(owner, EvaluationKeySet) else None
+        self._key_id = check_keys(signature, linked.materials, self._tensors, owner_id)
+        self._guard = StorageGuard([(role.symbol, self._tensors[role.symbol]) for role in signature.keys])
         linked.guard.check()
         self._bound: tuple[object, BoundPlan] | None = None
         if not linked.plaintexts.is_stochastic:
@@ -98,7 +92,8 @@ class Executable:
         self._linked.guard.check()
         # Other keys may have been copied into the same Tensors.
         if (identities := self._read_identities()) != self._identities:
-            self._key_id, self._identities = check_keys(signature, self._tensors), identities
+            self._key_id = check_keys(signature, self._linked.materials, self._tensors)
+            self._identities = identities
         check_encrypted(request, is_response=False, format=signature.request_format, key_id=self._key_id)
         results = self._bind().run(request.tensors, threads=self.threads)
         return Encrypted(signature.parameters, request.key_id, signature.response_format, True, (*results,))

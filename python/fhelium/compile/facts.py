@@ -58,7 +58,9 @@ class _Observer(Evaluator):
         if not math.isfinite(magnitude):
             where = native.describe(op.location) or f"'{op.name}'"
             raise FheliumError(f"{where}: this gives NaN or infinity on the examples and weights")
-        is_weighted = "weight_map" in op.attributes or "bsgs_baby" in op.attributes
+        is_weighted = op.name in ("rotom.linear", "rotom.matmul") and (
+            "weight_map" in op.attributes or "bsgs_baby" in op.attributes
+        )
         if is_weighted and op.result not in self.gains:
             self.gains[op.result] = LinearMap(op).measure_gain(operands[1])
         if op.name == "fhe.linear_transform" and len(operands) > 1 and op.result not in self.gains:
@@ -98,8 +100,22 @@ class _Observer(Evaluator):
         return found
 
 
-def write_facts(module: ir.Operation, materials: Mapping[str, torch.Tensor], samples: Samples) -> None:
-    """Annotates a program in normal form, or at the `rotom` or the `fhe` level."""
+def _has_gain_of_whole_map(op: ir.Operation) -> bool:
+    is_transform = op.name == "fhe.linear_transform" and "gain" in op.attributes
+    return is_transform and getattr(op.operands[1].owner, "name", "") == "rotom.diagonals"
+
+
+def write_facts(
+    module: ir.Operation,
+    materials: Mapping[str, torch.Tensor],
+    samples: Samples,
+    *,
+    are_weights_new: bool = True,
+) -> None:
+    """Annotates a program in normal form, or at the `rotom` or the `fhe` level.
+
+    A lowered map keeps the gain that it had as a whole, which is tighter, unless the weights are new.
+    """
     entry = native.entry_of(module)
     observer = _Observer(materials, entry)
     results = observer.observe(samples.given)
@@ -114,7 +130,7 @@ def write_facts(module: ir.Operation, materials: Mapping[str, torch.Tensor], sam
                 op.attributes["material.magnitude"] = material.MagnitudeAttr.get(
                     observer.magnitudes[op.result]
                 )
-            if op.result in observer.gains:
+            if op.result in observer.gains and (are_weights_new or not _has_gain_of_whole_map(op)):
                 op.attributes["gain"] = material.GainAttr.get(*observer.gains[op.result])
         for index, argument in enumerate(entry.regions[0].blocks[0].arguments):
             size = material.MagnitudeAttr.get(observer.magnitudes[argument])

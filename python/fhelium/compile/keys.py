@@ -79,20 +79,23 @@ def _describe(key: KeyIdentity | KeyRole) -> str:
 
 
 def check_keys(
-    signature: Signature, tensors: Mapping[str, torch.Tensor], key_id: str | None = None
+    signature: Signature,
+    materials: Mapping[str, Material],
+    tensors: Mapping[str, torch.Tensor],
+    key_id: str | None = None,
 ) -> str | None:
     """The client that the bound keys belong to, which must be `key_id` if that is given."""
     for role in signature.keys:
         name, rows = f"@{role.symbol}", tensors[role.symbol]
         key = KeyIdentity.read(rows) if is_dense(rows) else None
         if key is None:
-            raise FheliumError(
-                f"{name} needs the rows of a key from client.evaluation_keys(), whole and as int64"
-            )
+            materials[role.symbol].check(rows)
+            raise FheliumError(f"{name} needs the rows of a key from client.evaluation_keys()")
         if key.parameters != digest_parameters(signature.parameters):
             raise FheliumError(f"{name} was made for other parameters; make the client from this signature")
         if (key.step, key.level) != (role.step, role.level):
             raise FheliumError(f"{name} needs a key that {_describe(role)}, not one that {_describe(key)}")
+        materials[role.symbol].check(rows)
         key_id = key_id or key.key_id
         if key.key_id != key_id:
             raise FheliumError(f"{name} belongs to client {key.key_id}, but other keys to client {key_id}")

@@ -1,9 +1,10 @@
 """The C++ passes on materials, each with the Python step that tells it what only Python knows."""
 
 from fhelium import native
-from fhelium.backend.implementations import Implementation, TensorRequirements
+from fhelium.backend.implementations import Implementation, TensorRequirement, TensorRequirements
 from fhelium.backend.materials import describe_storage, is_dense
 from fhelium.backend.ntt.policy import NttBackendPolicy
+from fhelium.backend.workspace import ResourceRequirement
 from fhelium.ckks.parameters import Parameters
 from fhelium.compile._materials import spell_need
 from fhelium.compile.compilation import Compilation
@@ -32,12 +33,10 @@ def _ask(implementation: Implementation, op: ir.Operation, config: Parameters | 
                 f"{implementation.name!r} needs {name} = {value}, but '{op.name}' has {op.attributes[name]}"
             )
         op.attributes[name] = value
-    handles = [(each.symbol, each) for each in implementation.resource_requirements(op, config)]
+    needs: list[tuple[str, TensorRequirement | ResourceRequirement]] = [*required.tensors.items()]
+    needs += [(each.symbol, each) for each in implementation.resource_requirements(op, config)]
     op.attributes[_NEEDS] = ir.ArrayAttr.get(
-        [
-            spell_need(name, f"{implementation.name}.{name}", need)
-            for name, need in (*required.tensors.items(), *handles)
-        ]
+        [spell_need(name, f"{implementation.name}.{name}", need) for name, need in needs]
     )
 
 
@@ -48,7 +47,7 @@ class PrepareOperationOperandsPass(Pass):
     and each implementation is asked for its requirements. With `remarks`, ops that defer say why.
     """
 
-    name = "prepare-operation-operands"
+    name, keeps_values = "prepare-operation-operands", True
 
     def __init__(self, *, resources: Resources = (), keys: Keys = (), remarks: bool = False) -> None:
         self.resources, self.remarks = list_providers(resources), remarks
@@ -79,7 +78,7 @@ class SelectNttImplementationsPass(Pass):
     It declares the tables that are missing, and binds those that `resources` supply.
     """
 
-    name = "select-ntt-implementations"
+    name, keeps_values = "select-ntt-implementations", True
 
     def __init__(self, policy: NttBackendPolicy | None = None, *, resources: Resources = ()) -> None:
         if not isinstance(policy, NttBackendPolicy | None):
@@ -97,7 +96,7 @@ class SelectNttImplementationsPass(Pass):
 class ResolveTensorPlaceholdersPass(Pass):
     """Writes the shape, dtype, strides and device of each current binding into its declaration's type."""
 
-    name = "resolve-tensor-placeholders"
+    name, keeps_values = "resolve-tensor-placeholders", True
 
     def apply(self, compilation: Compilation) -> None:
         module = compilation.program.module

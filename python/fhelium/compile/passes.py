@@ -1,7 +1,9 @@
 """Passes on a compilation, in C++ or in Python."""
 
+import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from fhelium import native
 from fhelium.compile._materials import find_weights
@@ -12,34 +14,85 @@ from fhelium.compile.weights import Snapshot, find_live, read_weights
 from fhelium.errors import FheliumError
 
 
+def _measure(compilation: Compilation) -> None:
+    module, derivation, budget = compilation.program.module, compilation.derivation, compilation.budget
+    if budget.samples is None:
+        raise FheliumError("the compilation was saved without its examples, so nothing can be measured")
+    shapes = find_weights(module)
+    live, digests = find_live(shapes, derivation), None
+    if all(symbol in compilation.material_bindings for symbol in live):
+        snapshot = Snapshot(live, compilation.material_bindings)
+        digests = snapshot.get_digests()
+        are_new = budget.digests is None or any(digests.get(s, d) != d for s, d in budget.digests.items())
+        weights = read_weights(shapes, derivation, snapshot.get_tensors())
+        write_facts(module, weights, budget.samples, are_weights_new=are_new)
+    compilation.budget = Budget(budget.samples, digests)
+
+
+def _are_facts_spent(compilation: Compilation) -> bool:
+    """Once scales are assigned, no pass reads facts."""
+    return "fhe.statistics" in compilation.program.module.attributes
+
+
+def _take_fingerprint(compilation: Compilation) -> str | None:
+    if compilation.budget.digests is None or _are_facts_spent(compilation):
+        return None
+    return hashlib.sha256(str(compilation.program).encode()).hexdigest()
+
+
+@contextmanager
+def hold(compilation: Compilation) -> Iterator[None]:
+    """Goes around a run of passes. Whatever changes the IR after it is noticed by the next."""
+    if not isinstance(compilation, Compilation):
+        raise FheliumError(f"a pass runs on a Compilation, not on a {type(compilation).__name__}")
+    try:
+        yield
+    finally:
+        compilation.program.fingerprint = compilation.program.fingerprint or _take_fingerprint(compilation)
+
+
 class Pass(ABC):
-    """Changes a compilation in place. It prints as its name and its options."""
+    """Changes a compilation in place. It prints as its name and its options.
+
+    Unless it `keeps_values`, the IR that it leaves is verified and, if it changed, measured again.
+    """
 
     name: str
+    keeps_values = False
 
     def __repr__(self) -> str:
         return self.name
 
     @abstractmethod
-    def apply(self, compilation: Compilation) -> None: ...
+    def apply(self, compilation: Compilation) -> None:
+        """Runs with the program's context current, and its remarks collected."""
 
     def run(self, compilation: Compilation) -> None:
-        """`apply`, with the program's context current and its remarks collected."""
-        if not isinstance(compilation, Compilation):
-            raise FheliumError(f"a pass runs on a Compilation, not on a {type(compilation).__name__}")
+        with hold(compilation):
+            self.run_held(compilation)
+
+    def run_held(self, compilation: Compilation) -> None:
         program = compilation.program
+        if program.fingerprint and _take_fingerprint(compilation) not in (None, program.fingerprint):
+            _measure(compilation)
+        program.fingerprint = None if self.keeps_values else _take_fingerprint(compilation)
         program.remember()
-        with (
-            program.module.context,
-            program.entry.location,
-            native.collect_remarks(program.module.context) as remarks,
-        ):
+        context = program.module.context
+        with context, program.entry.location, native.collect_remarks(context) as remarks:
             self.apply(compilation)
         compilation.remarks += (*remarks,)
+        if not self.keeps_values:
+            try:
+                with native.diagnosed():
+                    program.module.verify()
+            except FheliumError as error:
+                raise FheliumError(f"the pass {self.name} left invalid IR: {error}") from None
 
 
 class NativePass(Pass):
     """One pass of `fhelium-opt`: `NativePass("fhe-place-levels", levels=3)`, or the same as text."""
+
+    keeps_values = True
 
     def __init__(self, name: str, **options: object) -> None:
         self.text = native.spell_pass(name, **options)
@@ -55,18 +108,13 @@ class NativePass(Pass):
 
 
 class PythonPass(Pass):
-    """A function of the compilation. The IR that it leaves is verified."""
+    """A function of the compilation."""
 
     def __init__(self, function: Callable[[Compilation], object], name: str | None = None) -> None:
         self.function, self.name = function, name or getattr(function, "__name__", type(function).__name__)
 
     def apply(self, compilation: Compilation) -> None:
         self.function(compilation)
-        try:
-            with native.diagnosed():
-                compilation.program.module.verify()
-        except FheliumError as error:
-            raise FheliumError(f"the pass {self.name} left invalid IR: {error}") from None
 
 
 class MeasureFactsPass(Pass):
@@ -75,22 +123,10 @@ class MeasureFactsPass(Pass):
     While a weight is unbound it writes none. Passes then use sound bounds, and linking checks the budget.
     """
 
-    name = "measure-facts"
+    name, keeps_values = "measure-facts", True
 
     def apply(self, compilation: Compilation) -> None:
-        module, derivation, samples = (
-            compilation.program.module,
-            compilation.derivation,
-            compilation.budget.samples,
-        )
-        is_measured = compilation.budget.digests is not None and compilation.program.level != "tensor"
-        if is_measured or "fhe.statistics" in module.attributes or compilation.program.level == "rns":
-            return
-        if samples is None:
-            raise FheliumError("the compilation was saved without its examples, so nothing can be measured")
-        shapes = find_weights(module)
-        live = find_live(shapes, derivation)
-        if all(symbol in compilation.material_bindings for symbol in live):
-            snapshot = Snapshot(live, compilation.material_bindings)
-            write_facts(module, read_weights(shapes, derivation, snapshot.get_tensors()), samples)
-            compilation.budget = Budget(samples, snapshot.get_digests())
+        level = compilation.program.level
+        is_lowered_since = compilation.budget.digests is not None and level != "tensor"
+        if not (is_lowered_since or _are_facts_spent(compilation)):
+            _measure(compilation)

@@ -104,6 +104,7 @@ def save_compilation(
         "derivation": derivation_json.to_json(compilation.derivation),
         "digests": compilation.budget.digests,
         "samples": samples and {"ranges": samples.ranges, "typical": samples.typical},
+        "fingerprint": program.fingerprint,
         "remarks": compilation.remarks,
         "source_name": program.module.context.source_name,
     }
@@ -142,7 +143,7 @@ def _restore(header: dict[str, Any], tensors: dict[str, torch.Tensor]) -> Compil
         derivation_json.from_json(header["derivation"]),
         Budget(samples, header["digests"]),
     )
-    compilation.remarks = tuple(header["remarks"])
+    compilation.remarks, compilation.program.fingerprint = tuple(header["remarks"]), header["fingerprint"]
     return compilation
 
 

@@ -7,7 +7,7 @@ from typing import TextIO
 
 from fhelium import native
 from fhelium.compile.compilation import Compilation
-from fhelium.compile.passes import NativePass, Pass, PythonPass
+from fhelium.compile.passes import NativePass, Pass, PythonPass, hold
 from fhelium.errors import FheliumError
 
 PassLike = Pass | str | Callable[[Compilation], object]
@@ -107,10 +107,11 @@ class Pipeline:
     def run(self, compilation: Compilation, *, print_to: TextIO | None = None) -> Timings:
         """Runs each pass in turn. `print_to` receives the IR after each."""
         times = []
-        for each in self.passes:
-            start = time.perf_counter()
-            each.run(compilation)
-            times.append((each.name, time.perf_counter() - start))
-            if print_to is not None:
-                print(f"// ----- after {each!r}\n{compilation.program}", file=print_to)
+        with hold(compilation):
+            for each in self.passes:
+                start = time.perf_counter()
+                each.run_held(compilation)
+                times.append((each.name, time.perf_counter() - start))
+                if print_to is not None:
+                    print(f"// ----- after {each!r}\n{compilation.program}", file=print_to)
         return Timings((*times,))

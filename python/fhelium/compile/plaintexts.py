@@ -34,7 +34,7 @@ def _find_operands(encode: ir.Operation, materials: Mapping[str, Material]) -> d
         wanted = {} if name == "rounding" else {"field": name, "slots": encode.operands[0].type.shape[1]}
         if symbol is None or not isinstance(role, _ROLES[name]) or role.parameters != wanted:
             raise FheliumError(
-                f"'fhe.encode' lacks a described material as its operand {name}; run PrepareOperationOperandsPass"
+                f"'fhe.encode' lacks its described operand {name}; run PrepareOperationOperandsPass"
             )
         found[name] = symbol
     return found
@@ -98,7 +98,8 @@ class Plaintexts:
         }.values()
 
         self._operands: dict[ir.Value, dict[str, torch.Tensor]] = {}
-        tables, states = {}, {}
+        tables: dict[str, torch.Tensor] = {}
+        states: dict[str, torch.Tensor] = {}
         for op in encodes:
             symbols = _find_operands(op, materials)
             self._operands[op.result] = {name: materials[s].check(bindings[s]) for name, s in symbols.items()}

@@ -23,7 +23,7 @@ class NttTiming:
 
 @dataclass(frozen=True)
 class Profile:
-    """The fields of `#fhe.profile`, in nanoseconds per word, and the NTT timings. Its file is this as JSON."""
+    """The fields of `#fhe.profile`, in nanoseconds per word, and NTT timings. Its file is this as JSON."""
 
     ntt: float
     term: float

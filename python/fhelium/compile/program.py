@@ -22,6 +22,8 @@ class Program:
 
     def __init__(self, module: ir.Operation, earlier: Mapping[str, ir.Operation] | None = None) -> None:
         self.module, self.earlier = module, dict(earlier or {})
+        self.fingerprint: str | None = None
+        """Of the IR that the facts are true of, while others than our own passes may change it."""
 
     def __str__(self) -> str:
         return str(self.module)

@@ -1,7 +1,7 @@
 """Fills absent bindings from the providers and the keys that a caller supplies."""
 
 from collections.abc import Iterable
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import torch
 
@@ -22,7 +22,7 @@ Resources = Provider | Iterable[Provider]
 
 
 def list_providers(resources: object) -> list[Provider]:
-    providers = list(resources) if isinstance(resources, Iterable) else [resources]
+    providers: list[Any] = list(resources) if isinstance(resources, Iterable) else [resources]
     for provider in providers:
         if not isinstance(provider, Provider) or isinstance(provider, type):
             raise FheliumError(

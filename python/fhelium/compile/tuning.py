@@ -115,4 +115,5 @@ def fit(measurements: list[Measurement]) -> Profile:
     guess = _PROPORTIONS / np.mean(shares @ _PROPORTIONS)
     system = np.vstack([shares * guess, _PULL * np.eye(len(guess))])
     factors = np.linalg.lstsq(system, np.r_[np.ones(len(shares)), np.full(len(guess), _PULL)])[0]
-    return Profile(*(float(f"{time:.3g}") for time in guess * factors.clip(0.1)))
+    ntt, term, total, stream = (float(f"{time:.3g}") for time in guess * factors.clip(0.1))
+    return Profile(ntt, term, total, stream)

@@ -75,7 +75,7 @@ class SecretArgument:
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A program in linalg or in `fhe`, with the live Tensors that its materials stand for or are derived from."""
+    """A program in linalg or in `fhe`, with the live Tensors behind its materials."""
 
     module: ir.Operation
     bindings: dict[str, torch.Tensor]
