@@ -453,7 +453,7 @@ def test_rotom_builders(sketch):
     with sketch.function(tensor(4)) as (x,):
         packed = rotom.pack(tensor(4, layout=tiled), x)
         moved = rotom.convert_layout(tensor(4, layout=spread), packed)
-        pinned = rotom.PinOp(x.type, x, tiled)
+        pinned = rotom.PinOp(x, tiled)
         rotom.linear(x.type, x, ir.AffineMap.get_identity(1), gain=material.GainAttr.get(1, 1))
     sketch.verify()
     assert (moved.type.encoding.dims, pinned.layout.dims) == ((row, copies), (copies, row))

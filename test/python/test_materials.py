@@ -147,7 +147,7 @@ def test_another_width_reuses_the_table_and_another_layout_is_refused():
     compilation = build(ntt=NttBackendPolicy("compact", 8))
     before = dict(compilation.material_bindings)
     forget_schedules(compilation)
-    with pytest.raises(FheliumError, match="no NTT schedule under .*indexed.* reads the tables"):
+    with pytest.raises(FheliumError, match=r"no NTT schedule under .*indexed.* reads the tables"):
         fc.SelectNttImplementationsPass(NttBackendPolicy("indexed")).run(compilation)
     fc.SelectNttImplementationsPass(NttBackendPolicy("compact", 4)).run(compilation)
     assert {op.attributes["rns.schedule"].width for op in compilation.program.find("rns.ntt")} == {4}
@@ -301,7 +301,7 @@ def test_weights_may_arrive_after_the_build():
     compilation.material_bindings["w"] = weight
     assert_within(Deployment(compilation)(x), weight @ x)
     compilation.material_bindings["w"] = weight * 1e-9
-    with pytest.raises(FheliumError, match="chosen without measuring.*rebuild"):
+    with pytest.raises(FheliumError, match=r"chosen without measuring.*rebuild"):
         Deployment(compilation)
 
 

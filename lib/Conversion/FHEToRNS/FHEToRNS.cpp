@@ -62,7 +62,7 @@ private:
   ImplicitLocOpBuilder builder;
   Evaluator evaluator;
   DenseMap<Value, Ciphertexts> lowered;
-  DenseMap<std::tuple<Value, int64_t, int64_t>, Parts> rotated;
+  DenseMap<std::tuple<Value, int64_t, int64_t, Value>, Parts> rotated;
   /// The whole op that a value's pending division by P belongs to.
   DenseMap<Value, material::MaterialUser> sources;
   int64_t plaintextCount = 0;
@@ -206,7 +206,8 @@ Ciphertexts Lowering::lowerTransform(LinearTransformOp op,
 }
 
 Parts Lowering::rotate(Value value, int64_t index, int64_t step) {
-  Parts &result = rotated[{value, index, step}];
+  Value key = step ? evaluator.source.getMaterial(getKeyName(step)) : Value();
+  Parts &result = rotated[{value, index, step, key}];
   if (result.empty())
     result = evaluator.rotate(lowered.at(value)[index], step);
   return result;
@@ -414,7 +415,8 @@ static LogicalResult convert(func::FuncOp entry, bool isStochastic) {
            << "rotations and relinearisations need special primes";
   OperandBuilder operands(entry);
   for (auto op : entry.getOps<material::MaterialUser>())
-    if (failed(prepareKeys(operands, op, parameters.getChain())))
+    if (failed(verifyNames(op)) ||
+        failed(prepareKeys(operands, op, parameters.getChain())))
       return failure();
   Lowering(entry, parameters, isStochastic).run();
   return success();

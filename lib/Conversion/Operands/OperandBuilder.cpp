@@ -17,6 +17,32 @@ std::string fhelium::getKeyName(int64_t step) {
   return step ? "key.rotate." + std::to_string(step) : "key.relinearize";
 }
 
+LogicalResult fhelium::verifyNames(MaterialUser op) {
+  if (op.getMaterials().empty() || isa<InvokeOp>(op) ||
+      op->getDiscardableAttr(kImplementationName))
+    return success();
+  SmallVector<std::string> known =
+      llvm::map_to_vector(fhe::getKeySteps(op), getKeyName);
+  if (isa<rns::PermuteOp>(op))
+    known = {"permutation"};
+  else if (isa<rns::ConvertOp>(op))
+    known = {"conversion"};
+  else if (isa<fhe::EncodeOp>(op))
+    known = {"order", "twist", "rounding"};
+  else
+    known.append({"parameters", "forward_*", "inverse_*"});
+  for (Attribute each : op.getMaterialNames()) {
+    StringRef name = cast<StringAttr>(each);
+    if (llvm::none_of(known, [&](StringRef own) {
+          return own.consume_back("*") ? name.starts_with(own) : name == own;
+        }))
+      return emitError(op.getLoc())
+             << "'" << op->getName() << "' reads no operand called " << name
+             << "; it reads " << llvm::join(known, ", ");
+  }
+  return success();
+}
+
 OperandBuilder::OperandBuilder(func::FuncOp function)
     : function(function), module(cast<ModuleOp>(function->getParentOp())) {
   if (fhe::ParametersAttr parameters = fhe::getParameters(function)) {
@@ -97,16 +123,20 @@ rns::Needs OperandBuilder::getTables(Operation *op, rns::Ring ring,
 
 DeclareOp OperandBuilder::declare(NeedAttr need) {
   SymbolTable &table = symbols.getSymbolTable(module);
-  DeclareOp &shared = described[{need.getOperandType(), need.getDescription(),
-                                 need.getLabel()}];
-  DeclareOp found = need.getDescription()
-                        ? shared
-                        : table.lookup<DeclareOp>(need.getSymbol());
-  if (found && found.getValueType() == need.getOperandType())
-    return found;
-  shared = material::declare(table, function, need.getSymbol(),
-                             need.getOperandType(), need.getDescription());
-  shared.setLabelAttr(need.getLabel());
+  Attribute identity = need.getDescription();
+  if (!identity) {
+    auto named = table.lookup<DeclareOp>(need.getSymbol());
+    if (named && named.getValueType() == need.getOperandType())
+      return named;
+    identity = SymbolRefAttr::get(need.getContext(), need.getSymbol());
+  }
+  DeclareOp &shared =
+      described[{need.getOperandType(), identity, need.getLabel()}];
+  if (!shared) {
+    shared = material::declare(table, function, need.getSymbol(),
+                               need.getOperandType(), need.getDescription());
+    shared.setLabelAttr(need.getLabel());
+  }
   return shared;
 }
 

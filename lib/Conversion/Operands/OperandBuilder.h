@@ -17,6 +17,9 @@ bool runsTransforms(mlir::Operation *op);
 /// The name of the operand, and of the material, that holds a key.
 std::string getKeyName(int64_t step);
 
+/// Diagnoses a material of a native op that the op would never read.
+mlir::LogicalResult verifyNames(material::MaterialUser op);
+
 class OperandBuilder {
 public:
   explicit OperandBuilder(mlir::func::FuncOp function);

@@ -69,7 +69,8 @@ struct PrepareOperationOperands
   void prepareAssigned(OperandBuilder &operands, Operation *op) {
     Type type = op->getResultTypes()[0];
     auto ciphertext = dyn_cast<fhe::CiphertextType>(type);
-    if (isa<InvokeOp>(op) || !(ciphertext || isa<rns::PolyType>(type))) {
+    if (!isa_and_nonnull<fhe::FHEDialect, rns::RNSDialect>(op->getDialect()) ||
+        !(ciphertext || isa<rns::PolyType>(type))) {
       emitError(op->getLoc())
           << "an implementation can take over the fhe and rns ops "
           << "that give a ciphertext or a polynomial, but not '"
@@ -88,6 +89,9 @@ struct PrepareOperationOperands
   void prepare(OperandBuilder &operands, Operation *op) {
     if (op->getDiscardableAttr(kImplementationName))
       return prepareAssigned(operands, op);
+    if (auto user = dyn_cast<MaterialUser>(op);
+        user && failed(verifyNames(user)))
+      return signalPassFailure();
     if (auto convert = dyn_cast<rns::ConvertOp>(op))
       return operands.supply(convert, rns::getTable(convert));
     if (auto permute = dyn_cast<rns::PermuteOp>(op))

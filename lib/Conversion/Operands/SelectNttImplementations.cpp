@@ -68,7 +68,9 @@ struct SelectNttImplementations
   LogicalResult run() {
     ScheduleAttr constraint;
     auto diagnose = [&] { return emitError(getOperation().getLoc()); };
-    if (!family.empty() || width) {
+    if (family.empty() && width)
+      return diagnose() << "an NTT width needs a family";
+    if (!family.empty()) {
       std::optional<NttFamily> known = symbolizeNttFamily(family);
       if (!known)
         return diagnose()
@@ -93,7 +95,8 @@ struct SelectNttImplementations
         SmallVector<ScheduleAttr> &ranked = rankings[ring->degree];
         if (ranked.empty())
           ranked = rankSchedules(getOperation(), ring->degree);
-        if (failed(select(operands, op, *ring, ranked, constraint)))
+        if (failed(verifyNames(op)) ||
+            failed(select(operands, op, *ring, ranked, constraint)))
           return failure();
       }
     }

@@ -12,7 +12,7 @@
 // INSECURE: #fhe.parameters<log_n = 6, {{.*}}, insecure = true>
 
 // Parameters that are there stay.
-// RUN: %{select}=log-n=15 --fhe-select-parameters=log-n=14 | FileCheck %s --check-prefix=KEPT
+// RUN: %{select}=log-n=15 --fhe-select-parameters | FileCheck %s --check-prefix=KEPT
 // KEPT: #fhe.parameters<log_n = 15,
 
 // Primes of 45, 35 and 48 bits have 14, 11 and 15 digits.

@@ -5,6 +5,7 @@
 
 using namespace mlir;
 using namespace fhelium::fhe;
+using fhelium::material::isConfigured;
 
 static bool isZero(Value value) { return value.getDefiningOp<ZeroOp>(); }
 
@@ -23,18 +24,24 @@ static LogicalResult forward(Operation *op, Value value,
 }
 
 LogicalResult AddOp::canonicalize(AddOp op, PatternRewriter &rewriter) {
+  if (isConfigured(op))
+    return failure();
   if (isZero(op.getLhs()))
     return forward(op, op.getRhs(), rewriter);
   return isZero(op.getRhs()) ? forward(op, op.getLhs(), rewriter) : failure();
 }
 
 LogicalResult SubOp::canonicalize(SubOp op, PatternRewriter &rewriter) {
+  if (isConfigured(op))
+    return failure();
   if (op.getLhs() == op.getRhs())
     return replaceByZero(op, rewriter);
   return isZero(op.getRhs()) ? forward(op, op.getLhs(), rewriter) : failure();
 }
 
 LogicalResult MulOp::canonicalize(MulOp op, PatternRewriter &rewriter) {
+  if (isConfigured(op))
+    return failure();
   if (op.getType().getLevel() || llvm::none_of(op.getOperands(), isZero))
     return failure();
   return replaceByZero(op, rewriter);
@@ -42,6 +49,8 @@ LogicalResult MulOp::canonicalize(MulOp op, PatternRewriter &rewriter) {
 
 LogicalResult MulScalarOp::canonicalize(MulScalarOp op,
                                         PatternRewriter &rewriter) {
+  if (isConfigured(op))
+    return failure();
   if (op.getNumber() == 1)
     return forward(op, op.getInput(), rewriter);
   // Once levels are placed, a rescale may rely on this op.
@@ -50,7 +59,8 @@ LogicalResult MulScalarOp::canonicalize(MulScalarOp op,
   if (op.getNumber() == 0 || isZero(op.getInput()))
     return replaceByZero(op, rewriter);
   auto inner = op.getInput().getDefiningOp<MulScalarOp>();
-  if (!inner || !std::isnormal(op.getNumber() * inner.getNumber()))
+  if (!inner || isConfigured(inner) ||
+      !std::isnormal(op.getNumber() * inner.getNumber()))
     return failure();
   rewriter.modifyOpInPlace(op, [&] {
     op.setValue(APFloat(op.getNumber() * inner.getNumber()));
@@ -60,14 +70,18 @@ LogicalResult MulScalarOp::canonicalize(MulScalarOp op,
 }
 
 OpFoldResult AddScalarOp::fold(FoldAdaptor) {
+  if (isConfigured(*this))
+    return {};
   return getNumber() == 0 ? getInput() : OpFoldResult();
 }
 
 OpFoldResult RotateOp::fold(FoldAdaptor) {
+  if (isConfigured(*this))
+    return {};
   if (getLeftStep() == 0)
     return getInput();
   auto inner = getInput().getDefiningOp<RotateOp>();
-  if (!inner || !getMaterials().empty() || !inner.getMaterials().empty())
+  if (!inner || isConfigured(inner))
     return {};
   setStep((getLeftStep() + inner.getLeftStep()) % getType().getSlots());
   getInputMutable().assign(inner.getInput());
@@ -75,14 +89,18 @@ OpFoldResult RotateOp::fold(FoldAdaptor) {
 }
 
 OpFoldResult RotateSumOp::fold(FoldAdaptor) {
+  if (isConfigured(*this))
+    return {};
   return getCount() == 1 ? getInput() : OpFoldResult();
 }
 
 OpFoldResult DropOp::fold(FoldAdaptor) {
+  if (isConfigured(*this))
+    return {};
   if (getInput().getType() == getType())
     return getInput();
   auto inner = getInput().getDefiningOp<DropOp>();
-  if (!inner)
+  if (!inner || isConfigured(inner))
     return {};
   getInputMutable().assign(inner.getInput());
   return getResult();
@@ -92,8 +110,10 @@ OpFoldResult DropOp::fold(FoldAdaptor) {
 /// gain is a broadcast, whose copies share their noise, and stays to say so.
 LogicalResult LinearTransformOp::canonicalize(LinearTransformOp op,
                                               PatternRewriter &rewriter) {
+  if (isConfigured(op))
+    return failure();
   auto everyCiphertext = llvm::seq(op.getType().getCount());
-  if (op.getCoefficients() || !op.getMaterials().empty() ||
+  if (op.getCoefficients() ||
       (op.getGain() && op.getGainAttr().getSpectral() > 1) ||
       op.getInput().getType() != op.getType() ||
       !llvm::equal(op.getTargets(), everyCiphertext) ||

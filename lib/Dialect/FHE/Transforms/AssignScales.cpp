@@ -18,6 +18,10 @@ static LogicalResult assignScales(func::FuncOp entry, double tolerance) {
   ParametersAttr parameters = getParameters(entry);
   if (!parameters)
     return emitError(entry.getLoc()) << "run --fhe-select-parameters first";
+  // Implementations take over only after this pass.
+  if (!entry.getOps<material::InvokeOp>().empty() &&
+      entry->getParentOp()->hasAttr(kStatisticsName))
+    return success();
   FailureOr<NoiseModel> noise = NoiseModel::get(entry, tolerance);
   if (failed(noise))
     return failure();

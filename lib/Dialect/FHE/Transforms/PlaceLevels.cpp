@@ -185,10 +185,12 @@ struct PlaceLevels : fhe::impl::PlaceLevelsBase<PlaceLevels> {
 
   LogicalResult place(func::FuncOp entry) {
     Block &block = entry.front();
-    if (failed(verifyProgram(block)))
+    if (failed(verifyProgram(block, /*allowsInvokes=*/true)))
       return failure();
     if (cast<CiphertextType>(entry.getResultTypes()[0]).getLevel())
       return success();
+    if (failed(verifyProgram(block)))
+      return failure();
     eraseDeadOps(block);
 
     Targets targets = findLowestLevels(block);

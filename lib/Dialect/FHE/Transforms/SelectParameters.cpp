@@ -18,9 +18,23 @@ namespace {
 struct SelectParameters : fhe::impl::SelectParametersBase<SelectParameters> {
   using Base::Base;
 
+  LogicalResult keep(func::FuncOp entry, ParametersAttr own) {
+    SmallVector<int64_t> bits(qBits.begin(), qBits.end()), primes(own.getQ());
+    if (!pBits.empty()) {
+      llvm::append_range(bits, pBits);
+      llvm::append_range(primes, own.getP());
+    }
+    if ((logDegree && logDegree != own.getLogN()) ||
+        (!qBits.empty() && getFixedPrimes(own.getLogN(), bits) != primes))
+      return emitError(entry.getLoc())
+             << "the module has fhe.parameters other than those asked for; "
+                "remove the one or the other";
+    return success();
+  }
+
   LogicalResult select(func::FuncOp entry) {
-    if (getParameters(entry))
-      return success();
+    if (ParametersAttr own = getParameters(entry))
+      return keep(entry, own);
     FailureOr<NoiseModel> noise = NoiseModel::get(entry, tolerance);
     if (failed(noise))
       return failure();

@@ -74,12 +74,18 @@ LogicalResult MaterialDialect::verifyOperationAttribute(Operation *op,
     return expect(isa<StringAttr>(value) && op->getNumResults() == 1 &&
                       !op->getNumRegions(),
                   "a string, on an op with one result");
-  if (name == kNeedsName)
-    return expect(
-        isa<ArrayAttr>(value) &&
-            llvm::all_of(cast<ArrayAttr>(value), llvm::IsaPred<NeedAttr>) &&
-            op->hasAttr(kImplementationName),
-        "a list of #material.need, beside material.implementation");
+  if (name == kNeedsName) {
+    DenseSet<StringRef> names;
+    auto isNewNeed = [&](Attribute need) {
+      return isa<NeedAttr>(need) &&
+             names.insert(cast<NeedAttr>(need).getName()).second;
+    };
+    return expect(isa<ArrayAttr>(value) &&
+                      llvm::all_of(cast<ArrayAttr>(value), isNewNeed) &&
+                      op->hasAttr(kImplementationName),
+                  "a list of #material.need, beside material.implementation, "
+                  "with distinct names");
+  }
   if (name == kBoundName)
     return expect(isa<TypeAttr>(value) && isa<DeclareOp>(op) &&
                       isa<RankedTensorType>(cast<TypeAttr>(value).getValue()),

@@ -78,6 +78,13 @@ void MaterialUser::addMaterial(StringRef name, Value value) {
   getMaterialsMutable().append(value);
 }
 
+bool material::isConfigured(Operation *op) {
+  auto user = dyn_cast<MaterialUser>(op);
+  return op->getDiscardableAttr(kImplementationName) ||
+         op->getDiscardableAttr("rns.schedule") ||
+         (user && !user.getMaterials().empty());
+}
+
 LogicalResult material::verifyNoneDeferred(Block &block) {
   for (Operation &op : block)
     if (Attribute name = op.getDiscardableAttr(kImplementationName))

@@ -3,6 +3,7 @@
 #include "fhelium/Dialect/Material/IR/Material.h"
 #include "fhelium/Dialect/Material/Transforms/Passes.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace fhelium::material {
 #define GEN_PASS_DEF_RESOLVETENSORPLACEHOLDERS
@@ -12,6 +13,19 @@ namespace fhelium::material {
 using namespace mlir;
 using namespace fhelium;
 using namespace fhelium::material;
+
+/// Gives a reference its new type, and passes that on through elementwise ops.
+static void refine(Operation *op, const DenseMap<StringAttr, Type> &refined) {
+  Type type;
+  if (auto ref = dyn_cast<MaterialRefOp>(op))
+    type = refined.lookup(ref.getSymbolAttr().getAttr());
+  else if (op->hasTrait<OpTrait::SameOperandsAndResultType>() &&
+           op->getNumOperands() && llvm::all_equal(op->getOperandTypes()))
+    type = op->getOperand(0).getType();
+  if (type)
+    for (Value result : op->getResults())
+      result.setType(type);
+}
 
 namespace {
 struct ResolveTensorPlaceholders
@@ -40,10 +54,8 @@ struct ResolveTensorPlaceholders
         refined[op.getSymNameAttr()] = op.getValueType();
     }
     if (!refined.empty())
-      getOperation().walk([&](MaterialRefOp ref) {
-        if (Type type = refined.lookup(ref.getSymbolAttr().getAttr()))
-          ref.getResult().setType(cast<RankedTensorType>(type));
-      });
+      for (auto function : getOperation().getOps<FunctionOpInterface>())
+        function.walk([&](Operation *op) { refine(op, refined); });
   }
 };
 } // namespace

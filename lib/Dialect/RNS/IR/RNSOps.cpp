@@ -7,6 +7,7 @@
 using namespace mlir;
 using namespace fhelium;
 using namespace fhelium::rns;
+using fhelium::material::isConfigured;
 using material::parseMaterials;
 using material::printMaterials;
 
@@ -193,26 +194,34 @@ static bool isZero(Value poly) {
 }
 
 OpFoldResult SelectOp::fold(FoldAdaptor) {
+  if (isConfigured(*this))
+    return {};
   if (!getInputs().empty() && getInputs().front().getType() == getType())
     return getInputs().front();
   return {};
 }
 
 OpFoldResult AddOp::fold(FoldAdaptor) {
+  if (isConfigured(*this))
+    return {};
   if (isZero(getLhs()))
     return getRhs();
   return isZero(getRhs()) ? getLhs() : OpFoldResult();
 }
 
 OpFoldResult SubOp::fold(FoldAdaptor) {
+  if (isConfigured(*this))
+    return {};
   return isZero(getRhs()) ? getLhs() : OpFoldResult();
 }
 
 OpFoldResult ScaleOp::fold(FoldAdaptor) {
+  if (isConfigured(*this))
+    return {};
   if (llvm::all_of(getResidues(), [](int64_t r) { return r == 1; }))
     return getInput();
   auto inner = getInput().getDefiningOp<ScaleOp>();
-  if (!inner)
+  if (!inner || isConfigured(inner))
     return {};
   SmallVector<int64_t> products;
   for (auto [a, b, prime] : llvm::zip_equal(getResidues(), inner.getResidues(),
@@ -224,21 +233,31 @@ OpFoldResult ScaleOp::fold(FoldAdaptor) {
 }
 
 OpFoldResult OffsetOp::fold(FoldAdaptor) {
+  if (isConfigured(*this))
+    return {};
   if (llvm::all_of(getResidues(), [](int64_t r) { return r == 0; }))
     return getInput();
   return {};
 }
 
 OpFoldResult PermuteOp::fold(FoldAdaptor) {
+  if (isConfigured(*this))
+    return {};
   return getGalois() == 1 ? getInput() : OpFoldResult();
 }
 
 OpFoldResult NttOp::fold(FoldAdaptor) {
+  if (isConfigured(*this))
+    return {};
   auto inverse = getInput().getDefiningOp<InverseNttOp>();
-  return inverse ? inverse.getInput() : OpFoldResult();
+  return inverse && !isConfigured(inverse) ? inverse.getInput()
+                                           : OpFoldResult();
 }
 
 OpFoldResult InverseNttOp::fold(FoldAdaptor) {
+  if (isConfigured(*this))
+    return {};
   auto forward = getInput().getDefiningOp<NttOp>();
-  return forward ? forward.getInput() : OpFoldResult();
+  return forward && !isConfigured(forward) ? forward.getInput()
+                                           : OpFoldResult();
 }

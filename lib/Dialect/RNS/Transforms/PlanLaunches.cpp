@@ -3,6 +3,7 @@
 #include "LimbGraph.h"
 #include "fhelium/Dialect/RNS/Transforms/Passes.h"
 #include "fhelium/Support/Entry.h"
+#include "fhelium/Support/Modular.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -41,7 +42,15 @@ static LogicalResult lowerToRows(material::InvokeOp op) {
       op.getPrimes()->empty())
     return emitError(op.getLoc())
            << "an implementation gives a polynomial, or rows with their primes";
-  return success();
+  if (rows.getDimSize(0) % op.getPrimes()->size())
+    return emitError(op.getLoc())
+           << "the rows of a result must cycle through all its primes";
+  if (llvm::any_of(op.getMaterials(),
+                   [](Value v) { return v.getDefiningOp<StackOp>(); }))
+    return emitError(op.getLoc())
+           << "an rns.stack can be an input, but not a material";
+  return ParametersAttr::verify([&] { return emitError(op.getLoc()); },
+                                kMinLogDegree, *op.getPrimes());
 }
 
 static LogicalResult plan(func::FuncOp entry, StringRef isaName) {

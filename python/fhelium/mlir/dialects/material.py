@@ -7,6 +7,8 @@ from ._material_ops_gen import *  # noqa: F403
 from ._material_ops_gen import _Dialect  # noqa: F401
 
 name_materials(globals())
+for _kind in "Material_TensorTypeAttr", "Material_FunctionTypeAttr":
+    ir.register_attribute_builder(_kind)(ir.AttrBuilder.get("TypeAttr"))
 
 
 class HandleType(Type, name="material.handle", is_positional=True):

@@ -20,7 +20,7 @@ def FHE_Gain : Attr<
 }
 
 class FHE_Op<string mnemonic, list<Trait> traits = []>
-    : Op<FHE_Dialect, mnemonic, !listconcat(traits, [Pure])> {
+    : AssignableOp<FHE_Dialect, mnemonic, traits> {
   let results = (outs FHE_Ciphertext:$result);
   let hasVerifier = 1;
 }

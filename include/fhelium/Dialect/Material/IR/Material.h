@@ -69,6 +69,10 @@ MaterialRefOp reference(mlir::OpBuilder &builder, mlir::Location loc,
 mlir::Attribute describe(mlir::Value value,
                          mlir::SymbolTableCollection &symbols);
 
+/// Whether `op` has an implementation, an NTT schedule or materials. A folder
+/// that merged it with another op would lose those.
+bool isConfigured(mlir::Operation *op);
+
 /// Diagnoses an op whose assigned implementation has not taken it over.
 mlir::LogicalResult verifyNoneDeferred(mlir::Block &block);
 

@@ -4,12 +4,13 @@
 #define FHELIUM_DIALECT_MATERIAL_IR_MATERIALINTERFACES_TD
 
 include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def MaterialUser : OpInterface<"MaterialUser"> {
   let cppNamespace = "::fhelium::material";
   let description = [{
     An op whose last operands are materials and handles, each under a name, as in
-    `with(key = %0 : tensor<7x64xi64>)`. Operand preparation adds those it lacks.
+    `with(parameters = %0 : tensor<5x3xi64>)`. Preparation adds those it lacks.
   }];
   let methods = [
     InterfaceMethod<"", "::mlir::OperandRange", "getMaterials">,
@@ -24,6 +25,19 @@ def MaterialUser : OpInterface<"MaterialUser"> {
     void addMaterial(::llvm::StringRef name, ::mlir::Value value);
   }];
   let verify = [{ return ::fhelium::material::verifyMaterials($_op); }];
+}
+
+// An op without effects, until an implementation is assigned to it.
+class AssignableOp<Dialect dialect, string mnemonic, list<Trait> traits>
+    : Op<dialect, mnemonic, !listconcat(traits,
+        [DeclareOpInterfaceMethods<MemoryEffectsOpInterface>])> {
+  let extraClassDefinition = [{
+    void $cppClass::getEffects(::llvm::SmallVectorImpl<
+        ::mlir::MemoryEffects::EffectInstance> &effects) {
+      if ((*this)->getDiscardableAttr(::fhelium::material::kImplementationName))
+        effects.emplace_back(::mlir::MemoryEffects::Write::get());
+    }
+  }];
 }
 
 // The arguments of a MaterialUser, and their syntax.

@@ -99,6 +99,9 @@ def Material_Handle : TypeDef<Material_Dialect, "Handle"> {
   let assemblyFormat = "`<` $kind `>`";
 }
 
+def Material_TensorTypeAttr : TypeAttrOf<AnyRankedTensor>;
+def Material_FunctionTypeAttr : TypeAttrOf<FunctionType>;
+
 class Material_Op<string mnemonic, list<Trait> traits = []>
     : Op<Material_Dialect, mnemonic, traits>;
 
@@ -115,7 +118,7 @@ def Material_DeclareOp : Material_Op<"declare", [Symbol]> {
     ```
   }];
   let arguments = (ins SymbolNameAttr:$sym_name,
-                       TypeAttrOf<AnyRankedTensor>:$type,
+                       Material_TensorTypeAttr:$type,
                        OptionalAttr<AnyAttr>:$description,
                        OptionalAttr<StrAttr>:$label);
   let assemblyFormat = "$sym_name `:` $type (`as` $description^)? attr-dict";
@@ -157,7 +160,7 @@ def Material_InvokeOp : Material_Op<"invoke",
     implementation may keep state, so no pass merges, moves or drops this op.
   }];
   let arguments = !con((ins StrAttr:$implementation, StrAttr:$op_name,
-      DictionaryAttr:$settings, TypeAttrOf<FunctionType>:$signature,
+      DictionaryAttr:$settings, Material_FunctionTypeAttr:$signature,
       OptionalAttr<DenseI64ArrayAttr>:$primes, Variadic<AnyType>:$inputs),
       NamedMaterials);
   let results = (outs AnyType:$result);

@@ -20,7 +20,7 @@ def RNS_Sampler : Type<
 //===----------------------------------------------------------------------===//
 
 class RNS_PolyOp<string mnemonic, list<Trait> traits = []>
-    : Op<RNS_Dialect, mnemonic, !listconcat(traits, [Pure])> {
+    : AssignableOp<RNS_Dialect, mnemonic, traits> {
   let results = (outs RNS_Poly:$result);
   let hasVerifier = 1;
 }

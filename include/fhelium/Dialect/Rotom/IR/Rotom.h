@@ -6,6 +6,7 @@
 #include "fhelium/Dialect/Material/IR/Material.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/TensorEncoding.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
 
 namespace fhelium::rotom {
 

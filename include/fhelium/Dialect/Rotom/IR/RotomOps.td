@@ -4,6 +4,7 @@
 #define FHELIUM_DIALECT_ROTOM_IR_ROTOMOPS_TD
 
 include "fhelium/Dialect/Rotom/IR/RotomAttrs.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Rotom_Tensor : StaticShapeTensorOf<[F64]>;
