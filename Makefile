@@ -8,7 +8,7 @@ NATIVE := $(shell find cmake include lib tools python/fhelium/mlir -type f -not 
 	CMakeLists.txt python/CMakeLists.txt
 CXX_SOURCES := $(filter %.cpp %.h,$(NATIVE))
 
-.PHONY: all demo test lint format reference bench clean
+.PHONY: all demo test test-gpu lint format reference bench bench-gpu clean
 
 all: build/installed
 
@@ -63,6 +63,21 @@ build/peers/ready: benchmarks/peers/requirements.txt
 
 bench: all build/peers/ready
 	$(BIN)/python -m benchmarks --peer-python build/peers/bin/python $(ONLY)
+
+# These need a torch for CUDA. GPU_PYTHON=python uses a wheel that is installed there instead.
+GPU_PYTHON ?= build/gpu/bin/python
+GPU_READY := $(if $(filter file,$(origin GPU_PYTHON)),build/gpu/ready)
+
+build/gpu/ready: pyproject.toml $(NATIVE) $(shell find python/fhelium -name '*.py')
+	$(PYTHON) -m venv build/gpu
+	build/gpu/bin/pip install --quiet pytest '.[cuda]'
+	touch $@
+
+test-gpu: $(GPU_READY)
+	$(GPU_PYTHON) -m pytest --quiet -m gpu --gpu test/python/test_gpu.py test/python/test_kernels.py
+
+bench-gpu: $(GPU_READY)
+	$(GPU_PYTHON) -m benchmarks.gpu
 
 clean:
 	rm -rf build .venv

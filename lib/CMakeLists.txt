@@ -13,7 +13,7 @@ target_precompile_headers(FheliumCompiler PRIVATE
   <mlir/IR/Matchers.h>
   <mlir/IR/PatternMatch.h>
   <mlir/Pass/PassManager.h>)
-llvm_map_components_to_libnames(jit_components orcjit native)
+llvm_map_components_to_libnames(jit_components orcjit native NVPTX)
 if(LLVM_LINK_LLVM_DYLIB)
   set(jit_components LLVM)
 endif()
@@ -23,10 +23,14 @@ target_link_libraries(FheliumCompiler PUBLIC
   MLIRBuiltinToLLVMIRTranslation
   MLIRControlFlowToLLVM
   MLIRFuncToLLVM
+  MLIRGPUToNVVMTransforms
   MLIRLinalgDialect
   MLIRLLVMToLLVMIRTranslation
   MLIRMathDialect
+  MLIRMemRefToLLVM
+  MLIRNVVMToLLVMIRTranslation
   MLIROptLib
+  MLIRReconcileUnrealizedCasts
   MLIRSCFToControlFlow
   MLIRTensorInferTypeOpInterfaceImpl
   MLIRTransforms

@@ -22,7 +22,7 @@ declare_mlir_python_extension(FheliumPython.Native
   MODULE_NAME _site_initialize_0
   ADD_TO_PARENT FheliumPython
   ROOT_DIR "${PROJECT_SOURCE_DIR}/lib/Bindings"
-  SOURCES NativeModule.cpp
+  SOURCES GpuBindings.cpp GpuBindings.h NativeModule.cpp
   EMBED_CAPI_LINK_LIBS FheliumCAPI MLIRCAPITransforms)
 
 set(declared

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "GpuBindings.h"
 #include "fhelium-c/Compiler.h"
 #include "fhelium-c/Runtime.h"
 #include "mlir/Bindings/Python/Nanobind.h"
@@ -14,7 +15,9 @@
 namespace nb = nanobind;
 
 using Indices = nb::ndarray<nb::numpy, int32_t, nb::ndim<1>>;
-using Rows = nb::ndarray<nb::device::cpu>;
+/// The address and the stride of each buffer.
+using Places =
+    nb::ndarray<const int64_t, nb::shape<-1, 2>, nb::c_contig, nb::device::cpu>;
 
 template <typename Source>
 static Indices
@@ -47,11 +50,10 @@ public:
       throw nb::value_error("the launch plan cannot be loaded");
   }
 
-  void run(const std::vector<Rows> &arrays, int threads, nb::handle runHost) {
+  void run(Places places, int threads, nb::handle runHost) {
     std::vector<FheliumBuffer> buffers;
-    for (const Rows &rows : arrays)
-      buffers.push_back({static_cast<char *>(rows.data()),
-                         rows.stride(0) * int64_t(rows.itemsize())});
+    for (size_t i = 0; i < places.shape(0); ++i)
+      buffers.push_back({reinterpret_cast<char *>(places(i, 0)), places(i, 1)});
     struct Host {
       nb::handle run;
       std::exception_ptr error;
@@ -86,6 +88,7 @@ private:
 
 NB_MODULE(_site_initialize_0, m) {
   fheliumRegisterPasses();
+  defineGpuBindings(m);
   m.def("register_dialects", fheliumRegisterDialects);
   m.def("attribute_fields", [](MlirAttribute attr) {
     return orNone(fheliumAttributeGetFields(attr));

@@ -1,5 +1,6 @@
 add_mlir_public_c_api_library(FheliumCAPI
   Compiler.cpp
+  Gpu.cpp
   Inspect.cpp
   Parameters.cpp
   Runtime.cpp

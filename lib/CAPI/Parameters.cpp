@@ -81,7 +81,9 @@ MlirAttribute fheliumAttributeGetFields(MlirAttribute wrapped) {
     return fields.add("ntt", profile.getNtt())
         .add("term", profile.getTerm())
         .add("sum", profile.getSum())
-        .add("stream", profile.getStream());
+        .add("stream", profile.getStream())
+        .add("launch", profile.getLaunch())
+        .add("transfer", profile.getTransfer());
   if (auto schedule = dyn_cast<rns::ScheduleAttr>(attr))
     return fields.add("family", stringifyNttFamily(schedule.getFamily()))
         .add("width", schedule.getWidth());

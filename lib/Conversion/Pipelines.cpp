@@ -54,7 +54,7 @@ void fhelium::addRotomToFHE(OpPassManager &passes,
   passes.addPass(createCSEPass());
   passes.addPass(fhe::createPlaceLevels({int64_t(selection.qBits.size())}));
   passes.addPass(fhe::createSelectParameters(selection));
-  passes.addPass(fhe::createAssignScales({selection.tolerance}));
+  passes.addPass(fhe::createAssignScales({selection.tolerance, /*slack=*/1}));
 }
 
 static void buildNormalize(OpPassManager &passes) {
@@ -106,6 +106,15 @@ static void buildToLLVM(OpPassManager &passes, const Options &options) {
   buildKernelLowering(passes.nest<ModuleOp>());
 }
 
+static void buildToNVVM(OpPassManager &passes, const Options &options) {
+  passes.addPass(createUseGpuProfile());
+  buildToRNS(passes, options);
+  passes.addPass(rns::createPlanLaunches(
+      {options.isa == "host" ? "cuda" : options.isa.getValue()}));
+  buildKernelLowering(passes.nest("gpu.module"));
+  passes.addPass(createEmitPtx());
+}
+
 void fhelium::registerPassesAndPipelines() {
   registerTransformsPasses();
   registerConversionPasses();
@@ -128,4 +137,7 @@ void fhelium::registerPassesAndPipelines() {
   PassPipelineRegistration<Options>("fhelium-to-llvm",
                                     "Lower to LLVM kernels and a launch plan",
                                     buildToLLVM);
+  PassPipelineRegistration<Options>(
+      "fhelium-to-nvvm", "Lower to NVVM kernels, their PTX and a launch plan",
+      buildToNVVM);
 }

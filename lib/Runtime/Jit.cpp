@@ -1,14 +1,12 @@
 //===- Jit.cpp - Machine code for kernels ---------------------------------===//
 
 #include "fhelium/Runtime/Jit.h"
+#include "fhelium/Runtime/Cache.h"
 #include "fhelium/Target/Kernels.h"
 #include "mlir/Target/LLVMIR/Export.h"
-#include "llvm/Config/llvm-config.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Support/BLAKE3.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/LICM.h"
@@ -19,39 +17,6 @@
 using namespace mlir;
 using namespace fhelium;
 using llvm::MemoryBuffer;
-
-/// Bump this when `compile` would turn the same IR into other code.
-static constexpr StringLiteral kCacheVersion = "1";
-static constexpr size_t kDigestBytes = 16;
-
-static std::string digest(StringRef bytes) {
-  return llvm::toHex(
-      llvm::BLAKE3::hash<kDigestBytes>(llvm::arrayRefFromStringRef(bytes)),
-      true);
-}
-
-/// A cache file is the digest of an object file, and then that file.
-static std::unique_ptr<MemoryBuffer> readCached(const Twine &path) {
-  auto file = MemoryBuffer::getFile(path, /*IsText=*/false,
-                                    /*RequiresNullTerminator=*/false,
-                                    /*IsVolatile=*/true);
-  if (!file)
-    return nullptr;
-  StringRef object = (*file)->getBuffer().substr(2 * kDigestBytes);
-  if (!(*file)->getBuffer().starts_with(digest(object)))
-    return nullptr;
-  return MemoryBuffer::getMemBufferCopy(object);
-}
-
-static void writeCached(StringRef folder, StringRef path, StringRef object) {
-  if (llvm::sys::fs::create_directories(folder, true, llvm::sys::fs::owner_all))
-    return;
-  // This writes a temporary file and renames it.
-  llvm::consumeError(llvm::writeToOutput(path, [&](raw_ostream &os) {
-    os << digest(object) << object;
-    return llvm::Error::success();
-  }));
-}
 
 /// Kernels arrive vectorised and unrolled, so a few clean-ups are enough.
 static void optimize(llvm::Function &function, llvm::TargetMachine &machine) {
@@ -140,23 +105,18 @@ llvm::Expected<std::unique_ptr<MemoryBuffer>> Jit::compile(func::FuncOp kernel,
 
 llvm::Expected<KernelFunction> Jit::load(func::FuncOp kernel,
                                          StringRef folder) {
-  std::string identity;
-  llvm::raw_string_ostream os(identity);
-  os << kCacheVersion << LLVM_VERSION_STRING << machine->getTargetTriple().str()
-     << machine->getTargetCPU() << machine->getTargetFeatureString();
-  kernel->print(os, OpPrintingFlags().useLocalScope().assumeVerified());
-  std::string key = digest(identity);
+  std::string key = getCacheKey(kernel, machine->getTargetTriple().str() +
+                                            machine->getTargetCPU() +
+                                            machine->getTargetFeatureString());
   if (KernelFunction known = loaded.lookup(key))
     return known;
 
   std::string symbol = (kernel.getName() + "." + key).str();
-  std::string path = (folder + "/" + key + ".kernel").str();
-  std::unique_ptr<MemoryBuffer> object = readCached(path);
-  if (!object) {
-    if (llvm::Error error = compile(kernel, symbol).moveInto(object))
-      return error;
-    writeCached(folder, path, object->getBuffer());
-  }
+  std::unique_ptr<MemoryBuffer> object;
+  if (llvm::Error error = readOrCompile(folder, key, [&] {
+                            return compile(kernel, symbol);
+                          }).moveInto(object))
+    return error;
   if (llvm::Error error = linker->addObjectFile(std::move(object)))
     return error;
   auto address = linker->lookup(symbol);

@@ -51,9 +51,9 @@ public:
   virtual Residue getConstant(mlir::Value words) = 0;
   /// From an entry of a conversion table.
   Residue loadEntry(mlir::Value entry) {
-    return getConstant(builder.broadcast(
-        builder.load(builder.getI64Type(),
-                     builder.advance(entry, builder.integer(getPlane())))));
+    return getConstant(builder.broadcast(builder.loadFixed(
+        builder.getI64Type(),
+        builder.advance(entry, builder.integer(getPlane())))));
   }
   /// From this target's plane of a prepared table, from residues in Montgomery
   /// form, and from any non-zero residue.

@@ -1,9 +1,8 @@
 //===- GroupedNtt.cpp - Radix-2 stages, run in groups ---------------------===//
 //
-// The butterflies form a binary tree. Node m, at stage s = floor(log2 m), owns
-// N / 2^s consecutive words and uses twiddle m. A pass holds a few stages of
-// one node in registers, and passes go depth first until a node fits in L1. The
-// last pass also runs the stages that lie within a vector, by exchanging lanes.
+// A pass holds a few stages of one node in registers, and passes go depth first
+// until a node fits in L1. The last pass also runs the stages that lie within a
+// vector, by exchanging lanes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -32,31 +31,22 @@ private:
   };
 
   void emitPass(size_t index, Value node);
-  void emitTile(size_t index, Value node, Value offset,
-                ArrayRef<Multiplier> twiddles);
+  void emitTile(size_t index, Value node, Value offset, const NttGroup &group);
   void emitLaneStages(MutableArrayRef<Residue> tile, Value firstPair);
   void exchange(Residue &a, Residue &b,
                 function_ref<int64_t(int64_t, int64_t)> pick);
-  Multiplier loadTwiddles(Value index, int64_t count);
 
   NttFrame &frame;
   const NttKernel &kernel;
   KernelBuilder &builder;
   Arithmetic &arithmetic;
-  bool isPrepared;
-  Value table;
   SmallVector<Pass> passes;
 };
 } // namespace
 
 NttGenerator::NttGenerator(NttFrame &frame)
     : frame(frame), kernel(frame.kernel), builder(frame.builder),
-      arithmetic(*frame.arithmetic),
-      isPrepared(kernel.family == rns::NttFamily::Prepared),
-      table(frame.tables[0]) {
-  if (isPrepared)
-    table = builder.advance(
-        table, builder.integer(arithmetic.getPlane() << kernel.logDegree));
+      arithmetic(*frame.arithmetic) {
   int64_t vectorStages = kernel.logDegree - llvm::Log2_64(builder.lanes);
   int64_t stages = std::min<int64_t>(llvm::Log2_64(kernel.width), vectorStages);
   int64_t outer = vectorStages - stages;
@@ -94,37 +84,22 @@ void NttGenerator::emitSubtree(size_t index, Value node) {
   }
 }
 
-/// `count` consecutive twiddles, each spread over its share of the lanes.
-Multiplier NttGenerator::loadTwiddles(Value index, int64_t count) {
-  Value words = builder.load(VectorType::get(count, builder.getI64Type()),
-                             builder.advance(table, index));
-  words = builder.shuffle(
-      words, words, [&](int64_t lane) { return lane * count / builder.lanes; });
-  return isPrepared ? arithmetic.fromPrepared(words)
-                    : arithmetic.fromMontgomery(words);
-}
-
 void NttGenerator::emitPass(size_t index, Value node) {
   Pass pass = passes[index];
   int64_t size = int64_t(1) << (kernel.logDegree - pass.firstStage);
-  // The subtree of twiddles, numbered from 1 like the whole tree.
-  SmallVector<Multiplier> twiddles(1);
-  for (int64_t stage = 0; stage < pass.stages; ++stage)
-    for (int64_t i = 0; i < 1 << stage; ++i)
-      twiddles.push_back(loadTwiddles(builder.affine(node, 1 << stage, i), 1));
+  NttGroup group(frame, pass.firstStage, pass.stages, node);
   // The last inverse stage gives half of the words their factor for free.
   if (kernel.inverse && index == 0)
-    twiddles[1] =
-        arithmetic.prepare(arithmetic.multiply(frame.factor, twiddles[1]));
+    group.twiddles[1] = arithmetic.prepare(
+        arithmetic.multiply(frame.factor, *group.twiddles[1]));
 
   Value start = builder.affine(node, size, -(size << pass.firstStage));
   if (index + 1 == passes.size())
-    emitTile(index, node, start, twiddles);
+    emitTile(index, node, start, group);
   else
-    builder.loop(builder.integer(size >> pass.stages), builder.lanes,
-                 [&](Value i) {
-                   emitTile(index, node, builder.plus(start, i), twiddles);
-                 });
+    builder.loop(
+        builder.integer(size >> pass.stages), builder.lanes,
+        [&](Value i) { emitTile(index, node, builder.plus(start, i), group); });
   frame.endPass();
 }
 
@@ -177,7 +152,9 @@ void NttGenerator::emitLaneStages(MutableArrayRef<Residue> tile,
     for (size_t pair = 0; pair < tile.size() / 2; ++pair)
       frame.butterfly(
           tile[2 * pair], tile[2 * pair + 1],
-          loadTwiddles(builder.affine(firstPair, count, pair * count), count));
+          frame.loadTwiddles(frame.tables[0],
+                             builder.affine(firstPair, count, pair * count),
+                             count));
     if (kernel.inverse)
       trade(lanes / count);
   }
@@ -186,7 +163,7 @@ void NttGenerator::emitLaneStages(MutableArrayRef<Residue> tile,
 }
 
 void NttGenerator::emitTile(size_t index, Value node, Value offset,
-                            ArrayRef<Multiplier> twiddles) {
+                            const NttGroup &group) {
   Pass pass = passes[index];
   int64_t count = 1 << pass.stages;
   int64_t stride = (int64_t(1) << (kernel.logDegree - pass.firstStage)) / count;
@@ -205,24 +182,17 @@ void NttGenerator::emitTile(size_t index, Value node, Value offset,
   bool hasLaneStages = isInnermost && builder.lanes > 1;
   if (hasLaneStages && kernel.inverse)
     emitLaneStages(tile, builder.affine(node, count / 2));
-  frame.runStages(tile, [&](int64_t stage, int64_t block) {
-    return twiddles[(1 << stage) + block];
-  });
+  group.run(tile);
   if (hasLaneStages && !kernel.inverse)
     emitLaneStages(tile, builder.affine(node, count / 2));
 
   Value target = builder.advance(frame.result, offset);
-  for (auto [i, x] : llvm::enumerate(tile)) {
-    // Sums double at each inverse stage. Reducing the few large ones here keeps
-    // the next pass from having to assume that all are large.
-    if (kernel.inverse && !isLast &&
-        x.bound > std::max(2., arithmetic.getLimit() /
-                                   (1 << passes[index - 1].stages)))
-      x = arithmetic.reduce(x);
-    builder.storeWords(isLast ? frame.finish(x, 2 * int64_t(i) >= count)
-                              : frame.hold(x),
-                       target, i * stride);
-  }
+  for (auto [i, x] : llvm::enumerate(tile))
+    builder.storeWords(
+        isLast ? frame.finish(x, 2 * int64_t(i) >= count)
+               : frame.hold(
+                     x, passes[kernel.inverse ? index - 1 : index + 1].stages),
+        target, i * stride);
 }
 
 void fhelium::emitGroupedNtt(NttFrame &frame) {

@@ -2,18 +2,34 @@
 
 #include "KernelBuilder.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace fhelium;
 
-KernelBuilder::KernelBuilder(ModuleOp module, StringRef name, Target target)
-    : ImplicitLocOpBuilder(UnknownLoc::get(module.getContext()),
-                           module.getContext()),
-      target(target), lanes(target.getLanes()) {
-  setInsertionPointToEnd(module.getBody());
+KernelBuilder::KernelBuilder(Operation *module, StringRef name, Target target,
+                             BlockShape shape)
+    : ImplicitLocOpBuilder(UnknownLoc::get(module->getContext()),
+                           module->getContext()),
+      shape(shape), target(target), lanes(target.getLanes()) {
+  setInsertionPointToEnd(&module->getRegion(0).front());
+  if (target.isGpu()) {
+    Block *body = createGpuFunction(name);
+    Value call = arith::IndexCastOp::create(
+        *this, getI64Type(), gpu::BlockIdOp::create(*this, gpu::Dimension::y));
+    auto getEntry = [&](int array) {
+      return advance(
+          body->getArgument(array),
+          arith::MulIOp::create(*this, call, body->getArgument(2 + array)));
+    };
+    limbs = getEntry(0);
+    words = getEntry(1);
+    return;
+  }
   Type pointer = getType<LLVM::LLVMPointerType>();
   Block *body =
       func::FuncOp::create(*this, name, getFunctionType({pointer, pointer}, {}))
@@ -22,6 +38,28 @@ KernelBuilder::KernelBuilder(ModuleOp module, StringRef name, Target target)
   words = body->getArgument(1);
   setInsertionPointToStart(body);
   setInsertionPoint(func::ReturnOp::create(*this));
+}
+
+Block *KernelBuilder::createGpuFunction(StringRef name) {
+  constexpr unsigned kGlobalMemory = 1;
+  Type pointer = getType<LLVM::LLVMPointerType>(kGlobalMemory),
+       stride = getI64Type();
+  auto function = gpu::GPUFuncOp::create(
+      *this, name, getFunctionType({pointer, pointer, stride, stride}, {}));
+  function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), getUnitAttr());
+  function.setKnownBlockSizeAttr(
+      getDenseI32ArrayAttr({int32_t(shape.threads), 1, 1}));
+  // Left to choose, ptxas spills registers to fit more blocks.
+  function->setAttr("nvvm.minctasm", getI32IntegerAttr(shape.residentBlocks));
+  if (shape.sharedWords)
+    shared = function.addWorkgroupAttribution(
+        MemRefType::get(
+            {shape.sharedWords}, getI64Type(), MemRefLayoutAttrInterface(),
+            getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup)),
+        getLoc());
+  setInsertionPointToStart(&function.front());
+  setInsertionPoint(gpu::ReturnOp::create(*this));
+  return &function.front();
 }
 
 Value KernelBuilder::integer(int64_t value) {
@@ -48,19 +86,18 @@ Value KernelBuilder::plus(Value a, Value b) {
   return arith::AddIOp::create(*this, a, b);
 }
 
-/// No kernel writes to its argument arrays, so these loads may leave loops.
-static Value markInvariant(Value loaded) {
+Value KernelBuilder::loadFixed(Type type, Value pointer) {
+  Value loaded = load(type, pointer);
   loaded.getDefiningOp<LLVM::LoadOp>().setInvariant(true);
   return loaded;
 }
 
 Value KernelBuilder::getLimb(Value index) {
-  return markInvariant(
-      load(limbs.getType(), advance(limbs, index, limbs.getType())));
+  return loadFixed(limbs.getType(), advance(limbs, index, limbs.getType()));
 }
 
 Value KernelBuilder::getWord(Value index) {
-  return markInvariant(load(getI64Type(), advance(words, index)));
+  return loadFixed(getI64Type(), advance(words, index));
 }
 
 Value KernelBuilder::advance(Value pointer, Value index, Type element) {
@@ -70,7 +107,8 @@ Value KernelBuilder::advance(Value pointer, Value index, Type element) {
 }
 
 Value KernelBuilder::load(Type type, Value pointer) {
-  return LLVM::LoadOp::create(*this, type, pointer, /*alignment=*/4);
+  return LLVM::LoadOp::create(*this, type, pointer,
+                              getElementTypeOrSelf(type).isInteger(32) ? 4 : 8);
 }
 
 Value KernelBuilder::loadWords(Value pointer, int64_t offset) {
@@ -116,6 +154,8 @@ Value KernelBuilder::tabulate(function_ref<int64_t(int64_t)> valueOf) {
 
 Value KernelBuilder::shuffle(Value a, Value b,
                              function_ref<int64_t(int64_t)> pick) {
+  if (lanes == 1)
+    return pick(0) ? b : a;
   return vector::ShuffleOp::create(*this, a, b,
                                    llvm::map_to_vector(llvm::seq(lanes), pick));
 }
@@ -184,3 +224,35 @@ void KernelBuilder::loop(Value end, SmallVectorImpl<Value> &state,
   scf::YieldOp::create(*this, state);
   llvm::copy(loop.getResults(), state.begin());
 }
+
+void KernelBuilder::spread(int64_t end, function_ref<void(Value)> body) {
+  if (!target.isGpu())
+    return loop(integer(end), lanes, body);
+  loop(integer(end), shape.threads,
+       [&](Value first) { body(plus(first, getThread())); });
+  barrier();
+}
+
+Value KernelBuilder::getThread() {
+  return arith::IndexCastOp::create(
+      *this, getI64Type(), gpu::ThreadIdOp::create(*this, gpu::Dimension::x));
+}
+
+Value KernelBuilder::getBlock() {
+  return arith::IndexCastOp::create(
+      *this, getI64Type(), gpu::BlockIdOp::create(*this, gpu::Dimension::x));
+}
+
+Value KernelBuilder::loadShared(Value position) {
+  Value index = arith::IndexCastOp::create(*this, getIndexType(), position);
+  return broadcast(memref::LoadOp::create(*this, shared, index));
+}
+
+void KernelBuilder::storeShared(Value value, Value position) {
+  Value index = arith::IndexCastOp::create(*this, getIndexType(), position);
+  memref::StoreOp::create(
+      *this, LLVM::ExtractElementOp::create(*this, value, integer(0)), shared,
+      index);
+}
+
+void KernelBuilder::barrier() { gpu::BarrierOp::create(*this); }

@@ -8,11 +8,19 @@
 
 namespace fhelium {
 
+/// The threads of a GPU block, and the words of memory that they share.
+struct BlockShape {
+  int64_t threads = 1, sharedWords = 0;
+  /// How many blocks the registers of one multiprocessor must hold.
+  int64_t residentBlocks = 1;
+};
+
 /// Builds the body of one kernel. Indices are i64, and data travels as vectors
 /// of i64 words, whatever kind of number the words hold.
 class KernelBuilder : public mlir::ImplicitLocOpBuilder {
 public:
-  KernelBuilder(mlir::ModuleOp module, llvm::StringRef name, Target target);
+  KernelBuilder(mlir::Operation *module, llvm::StringRef name, Target target,
+                BlockShape shape);
 
   mlir::VectorType getWordsType() {
     return mlir::VectorType::get(lanes, getI64Type());
@@ -32,6 +40,8 @@ public:
   mlir::Value advance(mlir::Value pointer, mlir::Value index,
                       mlir::Type element = {});
   mlir::Value load(mlir::Type type, mlir::Value pointer);
+  /// The same, of memory that no kernel writes.
+  mlir::Value loadFixed(mlir::Type type, mlir::Value pointer);
   mlir::Value loadWords(mlir::Value pointer, int64_t offset = 0);
   void prefetch(mlir::Value pointer);
   void storeWords(mlir::Value words, mlir::Value pointer, int64_t offset);
@@ -58,14 +68,27 @@ public:
   void loop(mlir::Value end, llvm::SmallVectorImpl<mlir::Value> &state,
             llvm::function_ref<void(mlir::Value)> body);
 
+  /// Runs `body` for the first word of each vector below `end`, in any order. A
+  /// GPU block shares them out among its threads, and then waits for them all.
+  void spread(int64_t end, llvm::function_ref<void(mlir::Value)> body);
+
+  /// On a GPU: the numbers of this thread and its block, and shared memory.
+  mlir::Value getThread();
+  mlir::Value getBlock();
+  mlir::Value loadShared(mlir::Value position);
+  void storeShared(mlir::Value words, mlir::Value position);
+  void barrier();
+
+  const BlockShape shape;
   const Target target;
   const int64_t lanes;
 
 private:
+  mlir::Block *createGpuFunction(llvm::StringRef name);
   mlir::Value getAddress(mlir::Value pointer, mlir::Value positions,
                          int64_t lane);
 
-  mlir::Value limbs, words;
+  mlir::Value limbs, words, shared;
 };
 
 /// A letter for `form`, in kernel names.

@@ -6,79 +6,44 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Arithmetic.h"
+#include "SumGenerator.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace fhelium;
 
-/// Sums in flight: enough to hide a multiplier's latency, few enough for 16
-/// registers.
-static constexpr int64_t kAccumulators = 4;
 /// The hardware foresees neither permuted reads nor dozens of streams, so those
 /// are fetched this far ahead.
 static constexpr int64_t kPrefetchWords = 48, kLineWords = 8;
-
-namespace {
-class SumGenerator {
-public:
-  SumGenerator(const SumKernel &kernel, KernelBuilder &builder);
-  void emitTile(Value position);
-
-  Value degree;
-
-private:
-  /// Where a group's terms are, among the limbs and the words.
-  struct Run {
-    Value count, firstLimb, firstWord;
-  };
-  /// Where one vector of the tile is read from.
-  struct Place {
-    Value position, permutedBlock, laneOrder;
-    /// What to prefetch, for one vector in each cache line.
-    Value next, permutedNext;
-  };
-
-  Residue read(Value limb, SumKernel::Access access, Place place);
-  void emitTerm(const SumKernel::Group &group, Run run, Value term,
-                ArrayRef<Place> places, MutableArrayRef<Value> sums);
-
-  const SumKernel &kernel;
-  KernelBuilder &builder;
-  std::unique_ptr<Arithmetic> arithmetic;
-  Value repeatShift, table;
-  SmallVector<Value> results, addends;
-  SmallVector<Residue> constants;
-  SmallVector<Run> runs;
-};
-} // namespace
 
 static int64_t countLimbs(const SumKernel::Group &group) {
   return 1 + (group.second ? group.results.size() : group.tabled);
 }
 
-SumGenerator::SumGenerator(const SumKernel &kernel, KernelBuilder &builder)
-    : kernel(kernel), builder(builder),
-      arithmetic(
-          Arithmetic::create(builder, kernel.wide, [&](rns::Parameter row) {
-            return builder.getWord(builder.integer(llvm::to_underlying(row)));
-          })) {
+SumGenerator::SumGenerator(const SumKernel &kernel, KernelBuilder &builder,
+                           Arithmetic &arithmetic, Cursor &cursor)
+    : kernel(kernel), builder(builder), arithmetic(arithmetic) {
   int64_t limb = 0, word = rns::kParameterRows;
-  auto nextLimb = [&] { return builder.getLimb(builder.integer(limb++)); };
-  auto nextWord = [&] { return builder.getWord(builder.integer(word++)); };
+  auto nextLimb = [&] {
+    return builder.getLimb(builder.affine(cursor.limb, 1, limb++));
+  };
+  auto nextWord = [&] {
+    return builder.getWord(builder.affine(cursor.word, 1, word++));
+  };
   degree = nextWord();
   repeatShift = nextWord();
   while (results.size() < kernel.results.size()) {
     results.push_back(nextLimb());
-    constants.push_back(arithmetic->getConstant(builder.broadcast(nextWord())));
+    constants.push_back(arithmetic.getConstant(builder.broadcast(nextWord())));
   }
   if (kernel.isPermuted())
     table = nextLimb();
   while (addends.size() < kernel.addends.size())
     addends.push_back(nextLimb());
 
-  Run run{
-      {}, builder.integer(limb), builder.integer(word + kernel.groups.size())};
+  Run run{{},
+          builder.affine(cursor.limb, 1, limb),
+          builder.affine(cursor.word, 1, word + kernel.groups.size())};
   for (const SumKernel::Group &group : kernel.groups) {
     run.count = nextWord();
     runs.push_back(run);
@@ -87,6 +52,7 @@ SumGenerator::SumGenerator(const SumKernel &kernel, KernelBuilder &builder)
     if (!group.second && !group.tabled)
       run.firstWord = builder.plus(run.firstWord, run.count);
   }
+  cursor = {run.firstLimb, run.firstWord};
 }
 
 Residue SumGenerator::read(Value limb, SumKernel::Access access, Place place) {
@@ -108,7 +74,7 @@ Residue SumGenerator::read(Value limb, SumKernel::Access access, Place place) {
       builder.prefetch(builder.advance(limb, place.next));
     words = builder.loadWords(builder.advance(limb, place.position));
   }
-  return arithmetic->decode(words, access.form);
+  return arithmetic.decode(words, access.form);
 }
 
 void SumGenerator::emitTerm(const SumKernel::Group &group, Run run, Value term,
@@ -120,56 +86,61 @@ void SumGenerator::emitTerm(const SumKernel::Group &group, Run run, Value term,
         run.firstLimb, builder.affine(term, countLimbs(group), i))));
   Residue constant;
   if (group.tabled)
-    constant = arithmetic->loadEntry(limbs[1]);
+    constant = arithmetic.loadEntry(limbs[1]);
   else if (!group.second)
-    constant = arithmetic->getConstant(
+    constant = arithmetic.getConstant(
         builder.broadcast(builder.getWord(builder.plus(run.firstWord, term))));
 
   for (auto [vector, place] : llvm::enumerate(places)) {
     Residue first = read(limbs[0], group.first, place);
     for (auto [i, result] : llvm::enumerate(group.results))
-      arithmetic->accumulate(
+      arithmetic.accumulate(
           sums.slice(2 * (result * places.size() + vector), 2), first,
           group.second ? read(limbs[1 + i], *group.second, place) : constant);
   }
 }
 
-void SumGenerator::emitTile(Value position) {
-  SmallVector<Place> places(kAccumulators / results.size());
-  for (auto [vector, place] : llvm::enumerate(places)) {
-    place.position = builder.affine(position, 1, vector * builder.lanes);
-    if (vector * builder.lanes % kLineWords == 0)
-      place.next = builder.affine(place.position, 1, kPrefetchWords);
-    if (!table)
-      continue;
-    Type i32 = builder.getI32Type();
-    auto lookUp = [&](Value at) -> Value {
-      return arith::ExtUIOp::create(
-          builder, builder.getI64Type(),
-          builder.load(i32, builder.advance(table, at, i32)));
-    };
-    // Whatever the table holds, the block lies within the limb.
-    place.permutedBlock =
-        arith::AndIOp::create(builder, lookUp(place.position),
-                              builder.affine(degree, 1, -builder.lanes));
-    if (place.next)
-      place.permutedNext = lookUp(arith::AndIOp::create(
-          builder, place.next, builder.affine(degree, 1, -1)));
+SumGenerator::Place SumGenerator::locate(Value position, bool prefetches) {
+  Place place{position};
+  if (prefetches)
+    place.next = builder.affine(position, 1, kPrefetchWords);
+  if (!table)
+    return place;
+  Type i32 = builder.getI32Type();
+  auto lookUp = [&](Value at) -> Value {
+    return arith::ExtUIOp::create(
+        builder, builder.getI64Type(),
+        builder.loadFixed(i32, builder.advance(table, at, i32)));
+  };
+  // Whatever the table holds, the block lies within the limb.
+  place.permutedBlock = arith::AndIOp::create(
+      builder, lookUp(position), builder.affine(degree, 1, -builder.lanes));
+  if (prefetches)
+    place.permutedNext = lookUp(arith::AndIOp::create(
+        builder, place.next, builder.affine(degree, 1, -1)));
+  if (builder.lanes > 1)
     place.laneOrder = builder.getLaneOrder(
-        builder.load(VectorType::get(builder.lanes, i32),
-                     builder.advance(table, place.position, i32)));
-  }
+        builder.loadFixed(VectorType::get(builder.lanes, i32),
+                          builder.advance(table, position, i32)));
+  return place;
+}
+
+SmallVector<Residue> SumGenerator::compute(ArrayRef<Value> positions) {
+  SmallVector<Place> places;
+  for (auto [vector, position] : llvm::enumerate(positions))
+    places.push_back(
+        locate(position, !builder.target.isGpu() &&
+                             vector * builder.lanes % kLineWords == 0));
 
   SmallVector<Value> sums;
-  for (int64_t i = 0; i < kAccumulators; ++i)
-    llvm::append_range(sums, arithmetic->getEmptySum());
+  for (size_t i = 0; i < places.size() * results.size(); ++i)
+    llvm::append_range(sums, arithmetic.getEmptySum());
   for (size_t i = 0; i < runs.size(); ++i)
     builder.loop(runs[i].count, sums, [&](Value term) {
       emitTerm(kernel.groups[i], runs[i], term, places, sums);
     });
 
-  // Every load comes before any store, as a result may be an input.
-  SmallVector<Value> encoded;
+  SmallVector<Residue> totals;
   for (unsigned result = 0; result < results.size(); ++result) {
     bool hasProducts = llvm::any_of(kernel.groups, [&](auto &group) {
       return llvm::is_contained(group.results, result);
@@ -177,10 +148,10 @@ void SumGenerator::emitTile(Value position) {
     for (Place place : places) {
       std::optional<Residue> total;
       auto add = [&](Residue x) {
-        total = total ? arithmetic->add(*total, x) : x;
+        total = total ? arithmetic.add(*total, x) : x;
       };
       if (hasProducts)
-        add(arithmetic->finish(ArrayRef(sums).slice(2 * encoded.size(), 2)));
+        add(arithmetic.finish(ArrayRef(sums).slice(2 * totals.size(), 2)));
       if (kernel.hasConstants)
         add(constants[result]);
       for (auto [addend, limb] : llvm::zip_equal(kernel.addends, addends)) {
@@ -188,18 +159,14 @@ void SumGenerator::emitTile(Value position) {
           continue;
         Residue x = read(limb, addend.access, place);
         if (addend.negated)
-          total = arithmetic->subtract(total.value_or(constants[result]), x);
+          total = arithmetic.subtract(total.value_or(constants[result]), x);
         else
           add(x);
       }
-      encoded.push_back(arithmetic->encode(total.value_or(constants[result]),
-                                           kernel.results[result]));
+      totals.push_back(total.value_or(constants[result]));
     }
   }
-  for (auto [i, words] : llvm::enumerate(encoded))
-    builder.storeWords(words,
-                       builder.advance(results[i / places.size()], position),
-                       i % places.size() * builder.lanes);
+  return totals;
 }
 
 bool SumKernel::isPermuted() const {
@@ -233,12 +200,43 @@ std::string SumKernel::getName() const {
     name += '0' + addend.result;
     spell(addend.access);
   }
+  if (gridDegree)
+    name += "_by" + std::to_string(countThreads());
   return name;
 }
 
-void SumKernel::generate(ModuleOp module, Target target) const {
-  KernelBuilder builder(module, getName(), target);
-  SumGenerator generator(*this, builder);
-  builder.loop(generator.degree, kAccumulators / results.size() * builder.lanes,
-               [&](Value position) { generator.emitTile(position); });
+int64_t SumKernel::countThreads() const {
+  return std::min<int64_t>(gridDegree / kAccumulators, 128);
+}
+
+int64_t SumKernel::countBlocks() const {
+  return gridDegree * results.size() / (kAccumulators * countThreads());
+}
+
+void SumKernel::generate(Operation *module, Target target) const {
+  KernelBuilder builder(module, getName(), target, {countThreads()});
+  auto arithmetic = Arithmetic::create(builder, wide, [&](rns::Parameter row) {
+    return builder.getWord(builder.integer(llvm::to_underlying(row)));
+  });
+  SumGenerator::Cursor cursor{builder.integer(0), builder.integer(0)};
+  SumGenerator generator(*this, builder, *arithmetic, cursor);
+  // A tile is a few vectors, each as wide as the lanes or as a block.
+  int64_t count = kAccumulators / results.size();
+  int64_t width = target.isGpu() ? countThreads() : builder.lanes;
+  auto emitTile = [&](Value first) {
+    auto positions = llvm::map_to_vector(llvm::seq(count), [&](int64_t i) {
+      return builder.affine(first, 1, i * width);
+    });
+    // Every load comes before any store, as a result may be an input.
+    SmallVector<Residue> totals = generator.compute(positions);
+    for (auto [i, total] : llvm::enumerate(totals))
+      builder.storeWords(arithmetic->encode(total, results[i / count]),
+                         builder.advance(generator.results[i / count], first),
+                         i % count * width);
+  };
+  if (target.isGpu())
+    emitTile(builder.plus(builder.affine(builder.getBlock(), count * width),
+                          builder.getThread()));
+  else
+    builder.loop(generator.degree, count * width, emitTile);
 }

@@ -16,7 +16,9 @@ static constexpr std::pair<StringLiteral, Isa> kNames[] = {
     {"avx512", Isa::Avx512},
     {"avx2", Isa::Avx2},
     {"neon", Isa::Neon},
-    {"scalar", Isa::Scalar}};
+    {"scalar", Isa::Scalar},
+    {"cuda", Isa::Cuda},
+    {"cuda-integer", Isa::CudaInteger}};
 
 static bool isOnHost(Isa isa) {
   static const llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
@@ -31,6 +33,9 @@ static bool isOnHost(Isa isa) {
     return llvm::Triple(llvm::sys::getProcessTriple()).isAArch64();
   case Isa::Scalar:
     return true;
+  case Isa::Cuda:
+  case Isa::CudaInteger:
+    return false;
   }
   llvm_unreachable("unknown instruction set");
 }
@@ -42,8 +47,8 @@ FailureOr<Target> Target::parse(StringRef name, Location loc) {
     if (name == "host" ? isOnHost(isa) : stem == known)
       return Target{isa, forced || isOnHost(isa)};
   return emitError(loc) << "unknown instruction set '" << name
-                        << "'; choose host, avx512-ifma, avx512, avx2, neon or "
-                           "scalar";
+                        << "'; choose host, avx512-ifma, avx512, avx2, neon, "
+                           "scalar, cuda or cuda-integer";
 }
 
 int64_t Target::getLanes() const {
@@ -56,6 +61,8 @@ int64_t Target::getLanes() const {
   case Isa::Neon:
     return 2;
   case Isa::Scalar:
+  case Isa::Cuda:
+  case Isa::CudaInteger:
     return 1;
   }
   llvm_unreachable("unknown instruction set");

@@ -29,7 +29,7 @@
 
 // RUN: not %{lower}=isa=mmx 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // RUN: not fhelium-opt %s --rns-plan-launches=isa=mmx 2>&1 | FileCheck %s --check-prefix=UNKNOWN
-// UNKNOWN: error: unknown instruction set 'mmx'; choose host, avx512-ifma, avx512, avx2, neon or scalar
+// UNKNOWN: error: unknown instruction set 'mmx'; choose host, avx512-ifma, avx512, avx2, neon, scalar, cuda or cuda-integer
 
 // One narrow prime and one wide one.
 !coeff = !rns.poly<64, coeff, [257, 562949953423489]>

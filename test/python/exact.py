@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import count
 
 import numpy as np
+from gpus import in_each_order
 
-from fhelium.backend.rns.builder import compile_program
+from fhelium.backend.rns.builder import compile_for_gpu, compile_program
 
 ISAS = "avx512-ifma", "avx512", "avx2", "neon", "scalar"
 
@@ -173,9 +174,9 @@ class Residues:
     words: int = 0
 
 
-def check(degree, arguments, body, patterns=PATTERNS, **options):
+def check(degree, arguments, body, patterns=PATTERNS, gpu=None, **options):
     shapes = [(len(argument.moduli), argument.words or degree) for argument in arguments]
-    plan = compile_program(degree, shapes, body, **options)
+    plan = (partial(compile_for_gpu, gpu) if gpu else compile_program)(degree, shapes, body, **options)
     rng = np.random.default_rng(degree)
     for name in patterns:
         inputs = [
@@ -184,6 +185,10 @@ def check(degree, arguments, body, patterns=PATTERNS, **options):
         ]
         polys = body(*(ExactArgument(rows, degree) for rows in inputs))
         expected = np.array([limb for poly in polys for limb in poly.limbs.values()], np.int64)
+        if gpu:
+            for order in in_each_order(gpu):
+                np.testing.assert_array_equal(plan.run(inputs)[0], expected, f"inputs: {name}; order {order}")
+            continue
         # Both runs get the same arrays, so the second also shows that the first left them alone.
         for threads in 1, 2:
             result = np.full_like(expected, -1)

@@ -1,5 +1,6 @@
 """Execution handles, state with effects, and Python implementations."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -213,6 +214,9 @@ def test_registry_mistakes():
         ImplementationRegistry([Add])
     with pytest.raises(FheliumError, match=r"can take over .* but not 'rns\.stack'"):
         build_with(Scalar("rns.stack", None))
+    for name in "func.return", "fhe.rotat":
+        with pytest.raises(FheliumError, match="is not an op of the fhe or the rns dialect"):
+            build_with(Scalar(name, None))
     compilation = build_with(Add())
     compilation.registry = ImplementationRegistry()
     with pytest.raises(FheliumError, match=r"'add' of 'fhe\.add' is not registered"):
@@ -331,3 +335,12 @@ def test_stochastic_rounding_has_no_bias():
     assert set(digits) == {-3, -2}
     assert digits.mean() == pytest.approx(-2.75, abs=0.015)
     assert not np.array_equal(state[:4], sampling.make_rounding_state()[:4])
+
+
+def test_a_forked_child_rounds_differently():
+    state, (read, write) = sampling.make_rounding_state(), os.pipe()
+    if os.fork() == 0:
+        os.write(write, sampling.draw_fractions(state, 8).tobytes())
+        os._exit(0)
+    os.wait()
+    assert os.read(read, 64) != sampling.draw_fractions(state, 8).tobytes()

@@ -6,7 +6,9 @@ compiles it, and on `Exact`, which computes what the `rns` ops are documented to
 
 import math
 import random
+from functools import partial
 
+import exact
 import numpy as np
 import pytest
 from exact import (
@@ -18,19 +20,27 @@ from exact import (
     PRIMES,
     SMALL,
     Residues,
-    check,
     exponents,
     find_prime,
     powers_of_root,
 )
+from gpus import GPU_ISAS, open_test_gpu
 
 from fhelium import FheliumError
 from fhelium.backend.rns.builder import compile_program
 
 
-@pytest.fixture(autouse=True, params=ISAS)
+@pytest.fixture(params=ISAS)
 def isa(request, monkeypatch):
     monkeypatch.setenv("FHELIUM_ISA", request.param)
+
+
+@pytest.fixture(params=[*ISAS, *(pytest.param(name, marks=pytest.mark.gpu) for name in GPU_ISAS)])
+def check(request, monkeypatch):
+    if request.param in GPU_ISAS:
+        return partial(exact.check, gpu=open_test_gpu(request.config, request.param))
+    monkeypatch.setenv("FHELIUM_ISA", request.param)
+    return exact.check
 
 
 def load_all(rows, polys, primes=PRIMES, domain="eval"):
@@ -40,7 +50,7 @@ def load_all(rows, polys, primes=PRIMES, domain="eval"):
 # Transforms
 
 
-def test_ntt_gives_the_values_at_the_documented_points():
+def test_ntt_gives_the_values_at_the_documented_points(isa):
     degree, primes = 64, (257, *PRIMES)
     rng = np.random.default_rng(0)
     rows = np.array([rng.integers(0, p, degree) for p in primes])
@@ -53,14 +63,14 @@ def test_ntt_gives_the_values_at_the_documented_points():
 
 
 @pytest.mark.parametrize("log_degree", [6, 7, 8, 11, 13])
-def test_transforms(log_degree):
+def test_transforms(log_degree, check):
     def body(x):
         return [x.load(0, PRIMES, "coeff").ntt(), x.load(0, PRIMES).intt()]
 
     check(1 << log_degree, [Residues(PRIMES)], body)
 
 
-def test_transforms_of_the_largest_degree():
+def test_transforms_of_the_largest_degree(check):
     """Words that are never reduced grow with the number of stages."""
     degree, primes = 1 << 17, (LAST_NARROW, LARGEST)
 
@@ -70,7 +80,7 @@ def test_transforms_of_the_largest_degree():
     check(degree, [Residues(primes)], body, ["mixed extremes"])
 
 
-def test_product_through_transforms_is_negacyclic():
+def test_product_through_transforms_is_negacyclic(isa):
     degree = 64
     rng = np.random.default_rng(0)
     a, b = rng.integers(-(2**49), 2**49, (2, degree)).astype(object)
@@ -82,7 +92,7 @@ def test_product_through_transforms_is_negacyclic():
     assert result.tolist() == [list((low - high) % p) for p in PRIMES]
 
 
-def test_factor_and_constant_after_an_inverse_transform():
+def test_factor_and_constant_after_an_inverse_transform(check):
     def body(x):
         a, b, c = load_all(x, 3)
         return [a.intt().scale(-1), b.intt().offset(-1).scale(lambda p: p // 2), c.intt().scale(0).offset(5)]
@@ -93,7 +103,7 @@ def test_factor_and_constant_after_an_inverse_transform():
 # Pointwise ops
 
 
-def test_add_and_sub():
+def test_add_and_sub(check):
     def body(x):
         a, b = load_all(x, 2)
         return [a, a + b, a - b, a + a, a - a, b.select(PRIMES[:1]).select(PRIMES) - a]
@@ -101,7 +111,7 @@ def test_add_and_sub():
     check(64, [Residues(PRIMES * 2)], body)
 
 
-def test_long_chains_of_add_and_sub():
+def test_long_chains_of_add_and_sub(check):
     def body(x):
         first, *rest = load_all(x, 20)
         total = difference = first
@@ -112,7 +122,7 @@ def test_long_chains_of_add_and_sub():
     check(64, [Residues(PRIMES * 20)], body)
 
 
-def test_scale_and_offset():
+def test_scale_and_offset(check):
     def body(x):
         a = x.load(0, PRIMES)
         factors = 0, 1, -1, 2, 3**70, lambda p: p // 2, lambda p: p // 2 + 1
@@ -123,7 +133,7 @@ def test_scale_and_offset():
 
 
 @pytest.mark.parametrize("first", range(1, 41, 10))
-def test_dot_of_1_to_40_terms(first):
+def test_dot_of_1_to_40_terms(first, check):
     lengths = range(first, first + 10)
 
     def body(x, y):
@@ -133,7 +143,7 @@ def test_dot_of_1_to_40_terms(first):
     check(64, [Residues(PRIMES * lengths[-1])] * 2, body)
 
 
-def test_dot_of_transforms():
+def test_dot_of_transforms(check):
     """Between kernels, the result of a transform is at its least reduced."""
 
     def body(x):
@@ -144,7 +154,7 @@ def test_dot_of_transforms():
 
 
 @pytest.mark.parametrize("words", [1, 4, 32])
-def test_periodic_rows(words):
+def test_periodic_rows(words, check):
     def body(x, short, other):
         a, b, c = x.load(0, PRIMES), short.load(0, PRIMES), other.load(0, PRIMES)
         return [b, a - b, b * a, b * c, a.dot([b, c], [a, a]), b.permute(5), b.intt()]
@@ -153,7 +163,7 @@ def test_periodic_rows(words):
 
 
 @pytest.mark.parametrize("modulus", [2**50 - 1, 2**50, 2**63 - 1])
-def test_from_integers(modulus):
+def test_from_integers(modulus, check):
     """The patterns then reach both ends of the 50-bit range, and set the bits that must be ignored."""
 
     def body(x):
@@ -163,7 +173,7 @@ def test_from_integers(modulus):
 
 
 @pytest.mark.parametrize("degree", [64, 1024])
-def test_permute(degree):
+def test_permute(degree, check):
     def body(x):
         a, b = load_all(x, 2)
         alone = [a.permute(galois) for galois in (1, 3, 5, 25, degree - 1, degree + 1, 2 * degree - 1)]
@@ -173,7 +183,7 @@ def test_permute(degree):
     check(degree, [Residues(PRIMES * 2)], body)
 
 
-def test_permute_substitutes_a_power_of_x():
+def test_permute_substitutes_a_power_of_x(isa):
     degree, galois = 64, 25
     coefficients = np.arange(1, degree + 1)
     spread = np.zeros(2 * degree, np.int64)
@@ -198,7 +208,7 @@ def descending_primes(below, number):
     [(SMALL,), (LARGEST,), PRIMES, descending_primes(LARGEST - 1, 20), descending_primes(1 << 30, 8)],
     ids=["small", "largest", "mixed", "20 wide", "8 narrow"],
 )
-def test_convert(sources):
+def test_convert(sources, check):
     def body(x):
         a = x.load(0, sources, "coeff")
         # Cancelling the conversion's own factor hands it the extreme patterns unchanged.
@@ -211,7 +221,7 @@ def test_convert(sources):
 # Fusion
 
 
-def test_key_switch():
+def test_key_switch(check):
     """The shape that the schedule is built for: digits, two sums that share them, and a division."""
     q, p = (LARGEST, MIDDLE, SMALL), (LAST_NARROW, FIRST_WIDE)
 
@@ -271,7 +281,7 @@ def write_random_expression(rng, full, short, integers):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_random_expression(seed):
+def test_random_expression(seed, check):
     arguments = [Residues(PRIMES * 3), Residues(PRIMES, 4), Residues((2**50,))]
     check(64, arguments, lambda *rows: write_random_expression(random.Random(seed), *rows))
 
@@ -279,7 +289,7 @@ def test_random_expression(seed):
 # Errors
 
 
-def test_buffers_are_checked_before_kernels_see_them():
+def test_buffers_are_checked_before_kernels_see_them(isa):
     plan = compile_program(64, [1], lambda x: [x.load(0, [SMALL]).offset(1)])
     good = np.zeros((1, 64), np.int64)
     for bad in good[:, :32], good.astype(np.int32), np.zeros((1, 128), np.int64)[:, ::2], good.tolist():
@@ -289,7 +299,7 @@ def test_buffers_are_checked_before_kernels_see_them():
             plan.run([good], out=[bad])
 
 
-def test_unknown_instruction_set(monkeypatch):
+def test_unknown_instruction_set(monkeypatch, isa):
     monkeypatch.setenv("FHELIUM_ISA", "mmx")
     with pytest.raises(FheliumError, match="FHELIUM_ISA is 'mmx'; choose one of"):
         compile_program(64, [1], lambda x: [x.load(0, [SMALL])])

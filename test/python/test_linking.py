@@ -75,6 +75,21 @@ def test_large_change_is_right_or_asks_for_a_rebuild(factor):
     assert_within(run(x), (matrix @ x) ** 2)
 
 
+@pytest.mark.parametrize("size", [0, 1e-4, 1e-3])
+def test_a_small_bias_may_change(size):
+    bias, x = torch.full((128,), size, dtype=torch.float64), uniform(128)
+    run = Deployment(fhelium.build(lambda x: x * x + bias, x))
+    bias.mul_(1.5).add_(1e-9)
+    assert_within(run(x), x * x + bias)
+
+
+def test_a_misspelt_binding(model):
+    compilation = fhelium.build(model, uniform(16))
+    compilation.material_bindings["0.wieght"] = model[0].weight
+    with pytest.raises(FheliumError, match=r"'0\.wieght', but the program has no such material"):
+        Deployment(compilation)
+
+
 def test_nan_written_into_a_weight(model):
     run = Deployment(fhelium.build(model, uniform(16)))
     model[2].bias.data[0] = torch.nan

@@ -1,5 +1,6 @@
 """Pipelines in Python, and programs that are written at the fhe level."""
 
+import copy
 import io
 import subprocess
 import sys
@@ -68,7 +69,10 @@ def test_editing():
     ("mistake", "message"),
     [
         (lambda: fc.Pipeline(["no-such-pass"]), "no-such-pass.* is not a valid pipeline"),
-        (lambda: fc.Pipeline([3]), "holds passes"),
+        (lambda: fc.Pipeline(3), "holds passes"),
+        (lambda: fc.Pipeline().run(None, print_to="file"), "open text file"),
+        (lambda: fc.capture(function, uniform(4)).program.add_material("a", 4), "cannot have the shape 4"),
+        (lambda: copy.deepcopy(fc.capture(function, uniform(4))), "use save_compilation"),
         (lambda: fc.NativePass("cse", colour=1), "not a valid pipeline"),
         (lambda: fc.NativePass("fhe-place-levels", levels="1},cse{"), "not a valid option"),
         (lambda: fc.NativePass("fhelium-to-fhe"), "not a single pass"),
@@ -97,15 +101,54 @@ def test_running_part_way_and_printing():
     assert_within(Deployment(compilation)(x), function(x))
 
 
-def test_running_the_whole_pipeline_again_is_harmless():
-    weight, x = uniform(4, 16), uniform(16)
-    compilation = fhelium.build(lambda x: (weight @ x) ** 2, x)
-    weight.mul_(1e-6)
-    fc.default_pipeline().run(compilation)
+def test_a_built_compilation_takes_no_new_options():
+    compilation = fhelium.build(function, uniform(16), tolerance=0.1)
+    with pytest.raises(FheliumError, match="already built"):
+        fc.default_pipeline(tolerance=1e-9).run(compilation)
+
+
+def test_an_edit_that_breaks_the_ir():
+    compilation = fc.capture(function, uniform(128))
+    head, tail = fc.default_pipeline(config=CONFIG).split_after("fhe-assign-scales")
+    head.run(compilation)
+    del compilation.program.find("fhe.rotate")[0].attributes["step"]
+    with pytest.raises(FheliumError, match="requires attribute 'step'"):
+        tail.run(compilation)
+
+
+@pytest.mark.parametrize("place", ["fhe-place-levels", "convert-fhe-to-rns"])
+def test_a_weight_that_a_pass_adds_is_held_to_the_budget(place):
+    def add_bias(compilation):
+        (end,) = compilation.program.find("func.return")
+        compilation.material_bindings["bias"] = bias
+        with ir.InsertionPoint(end):
+            end.operands[0] = fhe.add_plain(
+                end.operands[0], compilation.program.add_material("bias", [1, 128])
+            )
+
+    x, bias = uniform(128), torch.zeros(1, 128, dtype=torch.float64)
+    compilation, pipeline = fc.capture(function, x), fc.default_pipeline(config=CONFIG)
+    pipeline.insert_before(place, add_bias)
+    pipeline.run(compilation)
+    run = Deployment(compilation)
+    assert_within(run(x), function(x))
+    bias[0] = 1e-12 - function(x)
     with pytest.raises(FheliumError, match="rebuild"):
+        run(x)
+
+
+def test_a_change_after_the_scales_is_checked_at_link_time():
+    def cancel(compilation):
+        (end,) = compilation.program.find("func.return")
+        with ir.InsertionPoint(end):
+            end.operands[0] = fhe.add_scalar(end.operands[0], -1.0)
+
+    x = 1 + uniform(16) * 1e-9
+    compilation, pipeline = fc.capture(function, x), fc.default_pipeline()
+    pipeline.insert_after("fhe-assign-scales", cancel)
+    pipeline.run(compilation)
+    with pytest.raises(FheliumError, match="without measuring this program"):
         Deployment(compilation)
-    weight.mul_(1e6)
-    assert_within(Deployment(compilation)(x), (weight @ x) ** 2)
 
 
 def test_a_python_pass_that_breaks_the_ir():

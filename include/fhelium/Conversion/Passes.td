@@ -110,4 +110,22 @@ def SelectNttImplementations
   let dependentDialects = ["::fhelium::fhe::FHEDialect", "::fhelium::rns::RNSDialect"];
 }
 
+def UseGpuProfile : Pass<"fhelium-use-gpu-profile", "::mlir::ModuleOp"> {
+  let summary = "Make the cost model and NTT selection aim at a GPU";
+  let description = [{
+    Writes `fhe.profile` and `rns.profile` for an H100, unless the module has its
+    own. The figures are estimates from the chip's published rates.
+  }];
+  let dependentDialects = ["::fhelium::fhe::FHEDialect", "::fhelium::rns::RNSDialect"];
+}
+
+def EmitPtx : Pass<"fhelium-emit-ptx", "::mlir::ModuleOp"> {
+  let summary = "Write the PTX of the kernels, once they are in NVVM";
+  let description = [{
+    It goes into a `gpu.binary` beside them. It is for sm_75, and a driver compiles
+    it for any later GPU.
+  }];
+  let dependentDialects = ["::mlir::gpu::GPUDialect", "::mlir::NVVM::NVVMDialect"];
+}
+
 #endif // FHELIUM_CONVERSION_PASSES_TD

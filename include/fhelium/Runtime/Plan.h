@@ -4,7 +4,7 @@
 #define FHELIUM_RUNTIME_PLAN_H
 
 #include "fhelium/Runtime/Jit.h"
-#include "mlir/IR/BuiltinOps.h"
+#include "fhelium/Runtime/PlanTables.h"
 #include <mutex>
 
 namespace fhelium {
@@ -15,7 +15,6 @@ struct Buffer {
   int64_t stride;
 };
 
-/// A launch plan as flat tables, independent of the IR that it came from.
 class Plan {
 public:
   /// Loads the result of `--rns-plan-launches`, and its kernels.
@@ -31,13 +30,6 @@ public:
       llvm::function_ref<mlir::LogicalResult(size_t)> runHost);
 
 private:
-  struct Operand {
-    int32_t buffer, row;
-  };
-  struct Call {
-    KernelFunction kernel;
-    size_t firstOperand, endOperand, firstWord;
-  };
   /// The arena, and the scratch space of each thread. It is kept between runs.
   struct Workspace {
     std::unique_ptr<char, decltype(&std::free)> memory{nullptr, &std::free};
@@ -45,18 +37,13 @@ private:
   };
 
   Workspace acquire(int threads);
-  void runLaunches(llvm::ArrayRef<size_t> bounds, char *memory,
+  void runLaunches(llvm::ArrayRef<int64_t> bounds, char *memory,
                    llvm::ArrayRef<Buffer> external, int threads) const;
   void runTask(size_t task, llvm::ArrayRef<Buffer> buffers) const;
 
-  std::vector<Operand> operands;
-  std::vector<int64_t> words;
-  std::vector<Call> calls;
-  /// Where each task's calls begin and end.
-  std::vector<size_t> taskBounds{0};
-  /// The same for each launch's tasks, in runs that host ops separate.
-  std::vector<std::vector<size_t>> launchBounds{{0}};
-  int64_t arenaRows = 0, scratchRows = 0, rowBytes = 0;
+  PlanTables tables;
+  llvm::SmallVector<KernelFunction> functions;
+  int64_t rowBytes = 0;
 
   std::mutex mutex;
   std::vector<Workspace> idle;

@@ -5,6 +5,9 @@
 // Primes, constants and term counts arrive as data, so a few dozen kernels
 // serve a whole program.
 //
+// On a GPU a kernel also takes the strides of both arrays. The blocks with one
+// y make one call, on entry y of each array.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef FHELIUM_TARGET_KERNELS_H
@@ -37,30 +40,6 @@ llvm::SmallVector<int64_t> getPrimeWords(int64_t prime);
 /// `residue` as a word that a kernel adds or multiplies by.
 int64_t getConstantWord(Target target, int64_t residue, int64_t prime);
 
-/// A negacyclic NTT, from natural to bit-reversed order, or its inverse.
-///
-/// Limbs: the result; each row of the parameters; the family's tables, with one
-/// row of indices for each stage; then each input, followed by its entry of a
-/// conversion table if `tabled`. The result may be the input.
-///
-/// Words: the prime's column of the parameters, a factor and a constant. An
-/// inverse transform ends by multiplying by the factor and the entry, and
-/// adding the constant. A tabled forward one begins with a short base
-/// conversion, which so never goes through memory: the constant plus each input
-/// times its entry.
-struct NttKernel {
-  std::string getName() const;
-  void generate(mlir::ModuleOp module, Target target) const;
-
-  rns::NttFamily family;
-  int64_t width, logDegree;
-  bool inverse, wide;
-  Form input, result;
-  bool tabled;
-  int64_t inputs;
-  static constexpr size_t kMaxConversionTerms = 2;
-};
-
 /// One or two sums of products, position by position. Two results share the
 /// loads of their common factors, as both parts of a key product do.
 ///
@@ -92,16 +71,64 @@ struct SumKernel {
 
   std::string getName() const;
   bool isPermuted() const;
-  void generate(mlir::ModuleOp module, Target target) const;
+  void generate(mlir::Operation *module, Target target) const;
+  /// The threads of a GPU block, and the blocks of one call.
+  int64_t countThreads() const;
+  int64_t countBlocks() const;
 
   bool wide, hasConstants;
   llvm::SmallVector<Form, 2> results;
   llvm::SmallVector<Addend> addends;
   llvm::SmallVector<Group> groups;
+  /// On a GPU: the degree, which decides the size of the grid.
+  int64_t gridDegree = 0;
 };
 
-/// Adds the passes that take a module of kernels to the LLVM dialect.
+/// A negacyclic NTT, from natural to bit-reversed order, or its inverse.
+///
+/// Limbs: the result; each row of the parameters; the family's tables, with one
+/// row of indices for each stage; then each input, followed by its entry of a
+/// conversion table if `tabled`. The result may be the input.
+///
+/// Words: the prime's column of the parameters, a factor and a constant. An
+/// inverse transform ends by multiplying by the factor and the entry, and
+/// adding the constant. A tabled forward one begins with a short base
+/// conversion, which so never goes through memory: the constant plus each input
+/// times its entry.
+///
+/// On a GPU, the limbs and the words of `before` and then of `after` follow.
+struct NttKernel {
+  /// A GPU runs a large transform as two kernels, with reduced words between.
+  enum class Part { Whole, First, Second };
+
+  std::string getName() const;
+  void generate(mlir::Operation *module, Target target) const;
+  /// On a GPU: whether it comes in two parts, and the blocks of one call.
+  bool isSplit() const;
+  int64_t countBlocks() const;
+
+  rns::NttFamily family;
+  int64_t width, logDegree;
+  bool inverse, wide;
+  Form input, result;
+  bool tabled;
+  int64_t inputs;
+  Part part = Part::Whole;
+  /// A sum that is the input, and one that the result is added to or, if it is
+  /// `negated`, subtracted from. Neither goes through memory.
+  std::optional<SumKernel> before, after;
+  bool negated = false;
+  static constexpr size_t kMaxConversionTerms = 2;
+};
+
+/// Adds the passes that take a module of kernels to the LLVM dialect, or a
+/// `gpu.module` of them to NVVM.
 void buildKernelLowering(mlir::OpPassManager &passes);
+
+/// The oldest GPU that our PTX is for. A driver compiles it for any later one.
+constexpr llvm::StringLiteral kOldestChip = "sm_75";
+/// The PTX of a `gpu.module` that `buildKernelLowering` has lowered.
+mlir::FailureOr<std::string> translateToPtx(mlir::Operation *kernels);
 
 } // namespace fhelium
 

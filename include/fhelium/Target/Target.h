@@ -8,7 +8,7 @@
 namespace fhelium {
 
 struct Target {
-  enum class Isa { Avx512Ifma, Avx512, Avx2, Neon, Scalar };
+  enum class Isa { Avx512Ifma, Avx512, Avx2, Neon, Scalar, Cuda, CudaInteger };
 
   /// Reads "host", or an instruction set's name. One that the host lacks gets
   /// the same kernels with its intrinsics emulated, unless "-native" is
@@ -20,8 +20,11 @@ struct Target {
   int64_t getLanes() const;
   /// Whether residues are doubles, multiplied with FMA, or else integers.
   bool usesDoubles() const {
-    return isa != Isa::Avx512Ifma && isa != Isa::Scalar;
+    return isa != Isa::Avx512Ifma && isa != Isa::Scalar &&
+           isa != Isa::CudaInteger;
   }
+  /// Whether kernels are `gpu.func`s, with a thread in place of each lane.
+  bool isGpu() const { return isa == Isa::Cuda || isa == Isa::CudaInteger; }
 
   Isa isa;
   /// Whether kernels may use the instruction set's intrinsics.

@@ -197,7 +197,10 @@ Ciphertexts Lowering::lowerTransform(LinearTransformOp op,
   SmallVector<Step> steps = getGiantSteps(diagonals, schedule, slots);
   for (size_t i = steps.size(); i--;) {
     Parts &total = result[steps[i].first];
-    total = evaluator.rotate(evaluator.add(total, sums[i]), steps[i].second);
+    int64_t step = steps[i].second;
+    total = schedule.isParallel
+                ? evaluator.add(total, evaluator.rotate(sums[i], step))
+                : evaluator.rotate(evaluator.add(total, sums[i]), step);
   }
   for (Parts &parts : result)
     if (parts.empty())

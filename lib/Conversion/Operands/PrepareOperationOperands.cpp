@@ -67,7 +67,8 @@ struct PrepareOperationOperands
   }
 
   void prepareAssigned(OperandBuilder &operands, Operation *op) {
-    Type type = op->getResultTypes()[0];
+    Type type = op->getNumResults() == 1 ? op->getResultTypes()[0]
+                                         : NoneType::get(&getContext());
     auto ciphertext = dyn_cast<fhe::CiphertextType>(type);
     if (!isa_and_nonnull<fhe::FHEDialect, rns::RNSDialect>(op->getDialect()) ||
         !(ciphertext || isa<rns::PolyType>(type))) {

@@ -159,7 +159,7 @@ Value Lowering::emit(const SlotMap &slots, fhe::Bsgs schedule, Value input,
       schedule.baby, schedule.stride,
       material::GainAttr::get(builder.getContext(), gain.getRows() / copies,
                               gain.getSpectral() / std::sqrt(copies)),
-      ValueRange(), /*names=*/nullptr);
+      profile.hasLaunches(), ValueRange(), /*names=*/nullptr);
   for (SlotMap::Fold fold : slots.getFolds())
     result = fhe::RotateSumOp::create(
         builder, type, result, uint64_t(fold.count), fold.step,

@@ -1,5 +1,7 @@
 """Runs polynomial arithmetic: memory, tables, handles and launch plans. Nothing here knows of encryption."""
 
+from fhelium.backend.gpu.cuda import CudaGpu
+from fhelium.backend.gpu.emulator import EmulatedGpu
 from fhelium.backend.implementations import (
     Implementation,
     ImplementationRegistry,
@@ -16,6 +18,8 @@ from fhelium.backend.workspace import BackendWorkspace, BoundResource, ResourceR
 __all__ = [
     "BackendWorkspace",
     "BoundResource",
+    "CudaGpu",
+    "EmulatedGpu",
     "Implementation",
     "ImplementationRegistry",
     "Invocation",

@@ -12,7 +12,8 @@ from fhelium.backend.implementations import Implementation, Invocation
 from fhelium.errors import FheliumError
 from fhelium.mlir import ir
 
-Buffers = Sequence[NDArray[Any]]
+Buffers = Sequence[NDArray[Any]] | Mapping[int, NDArray[Any]]
+"""By number. A host op `reads` some, and writes its `result`."""
 
 
 def _get_symbol(value: ir.Value) -> str | None:
@@ -24,14 +25,15 @@ class Sample:
     """An `rns.sample`. `numbers` gives the place of each value among the plan's buffers."""
 
     def __init__(self, op: ir.Operation, numbers: Mapping[ir.Value, int]) -> None:
-        self._symbol, self._result = _get_symbol(op.operands[0]), numbers[op.result]
+        self._symbol, self.result = _get_symbol(op.operands[0]), numbers[op.result]
+        self.reads: list[int] = []
         self._distribution = op.attributes["distribution"].value
 
     def run(self, buffers: Buffers, tensors: Mapping[str, torch.Tensor], handles: Mapping[Any, Any]) -> None:
         sampler = handles[self._symbol]
         if not hasattr(sampler, "draw"):
             raise FheliumError(f"the handle @{self._symbol} must be a fhelium.Sampler")
-        sampler.draw(self._distribution, buffers[self._result])
+        sampler.draw(self._distribution, buffers[self.result])
 
 
 class Invoke:
@@ -58,14 +60,15 @@ class Invoke:
                 self._tensors[operand.value] = _get_symbol(value) or numbers[value]
             else:
                 self._handles[operand.value] = _get_symbol(value)
-        self._result = numbers[op.result]
+        self.result = numbers[op.result]
+        self.reads = [place for place in (*self._inputs, *self._tensors.values()) if isinstance(place, int)]
         self._moduli = np.resize(np.array(self._primes, np.uint64), op.result.type.shape[0])
 
     def run(self, buffers: Buffers, tensors: Mapping[str, torch.Tensor], handles: Mapping[Any, Any]) -> None:
         def get(place: str | int) -> torch.Tensor:
             return tensors[place] if isinstance(place, str) else torch.from_numpy(buffers[place])
 
-        out = buffers[self._result]
+        out = buffers[self.result]
         result = self._implementation.execute(
             Invocation(
                 self._op_name,

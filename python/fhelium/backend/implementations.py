@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import torch
 
+from fhelium import native
 from fhelium.backend.rns.ring import RingLike
 from fhelium.backend.workspace import ResourceRequirement
 from fhelium.errors import FheliumError
@@ -40,7 +41,8 @@ class Invocation:
     """One execution of an op.
 
     A polynomial is int64 [limb, N], a ciphertext [ciphertext · part · limb, N], and public slots are
-    float64. The result has `shape`, and its rows cycle through `primes`.
+    float64. The result has `shape`, and its rows cycle through `primes`. Also under a GPU, polynomials
+    and the result are on the CPU; `tensors` are where they were bound.
     """
 
     op_name: str
@@ -79,18 +81,28 @@ class Implementation(ABC):
         """The op's result, as residues in [0, p). Several threads may call this at once."""
 
 
+Implementations = Implementation | Iterable[Implementation] | Mapping[str, Implementation]
+
+
 class ImplementationRegistry(Mapping[str, Implementation]):
     """Implementations by name. An unassigned op goes to the first that supports it."""
 
-    def __init__(self, implementations: Iterable[Implementation] = ()) -> None:
+    def __init__(self, implementations: Implementations = ()) -> None:
         self._implementations: dict[str, Implementation] = {}
-        for implementation in implementations:
-            self.register(implementation)
+        if isinstance(implementations, Mapping):
+            implementations = implementations.values()
+        for each in implementations if isinstance(implementations, Iterable) else [implementations]:
+            self.register(each)
 
     def register(self, implementation: Implementation) -> None:
         is_named = all(isinstance(getattr(implementation, each, None), str) for each in ("name", "op_name"))
         if not isinstance(implementation, Implementation) or not is_named:
             raise FheliumError("register an instance of Implementation that has a `name` and an `op_name`")
+        context, dialect = native.create_context(), implementation.op_name.partition(".")[0]
+        if dialect not in ("fhe", "rns") or not (
+            context.dialects[dialect] and context.is_registered_operation(implementation.op_name)
+        ):
+            raise FheliumError(f"{implementation.op_name!r} is not an op of the fhe or the rns dialect")
         if self._implementations.setdefault(implementation.name, implementation) is not implementation:
             raise FheliumError(f"another implementation is already registered as {implementation.name!r}")
 

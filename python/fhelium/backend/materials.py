@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import torch
@@ -92,32 +93,47 @@ def read_materials(module: ir.Operation) -> dict[str, Material]:
     return materials
 
 
-def view_for_kernels(symbol: str, tensor: torch.Tensor) -> NDArray[Any]:
-    """The Tensor's own memory. Kernels take a pointer for each entry of the first axis."""
-    if not tensor.is_cpu:
-        raise FheliumError(f"@{symbol} is on the device {tensor.device}, but the program runs on cpu")
+def check_adjacent(symbol: str, tensor: torch.Tensor) -> None:
+    """Kernels take a pointer for each entry of the first axis."""
     if tensor.is_neg() or not tensor[:1].is_contiguous() or tensor.data_ptr() % tensor.itemsize:
         raise FheliumError(
             f"@{symbol} has strides {tensor.stride()}, but kernels need adjacent, aligned elements after "
             "the first axis; bind a contiguous copy"
         )
+
+
+def view_for_kernels(symbol: str, tensor: torch.Tensor) -> NDArray[Any]:
+    """The Tensor's own memory, for the CPU."""
+    if not tensor.is_cpu:
+        raise FheliumError(f"@{symbol} is on the device {tensor.device}, but is read on the cpu")
+    check_adjacent(symbol, tensor)
     return tensor.numpy()
+
+
+def get_version(tensor: torch.Tensor) -> int:
+    """Changes with each write that torch knows of."""
+    return 0 if tensor.is_inference() else tensor._version
+
+
+_PLACE = torch.Tensor.data_ptr, torch.Tensor.size, torch.Tensor.stride, attrgetter("dtype")
 
 
 class StorageGuard:
     """Notices when a linked Tensor comes to stand for other memory. Writes to its contents pass."""
 
     def __init__(self, tensors: Sequence[tuple[str, torch.Tensor]]) -> None:
-        self._tensors = [(symbol, tensor, self._locate(tensor)) for symbol, tensor in tensors]
+        self._tensors = dict(tensors)
+        self._places = self._locate()
 
-    @staticmethod
-    def _locate(tensor: torch.Tensor) -> tuple[object, ...]:
-        return tensor.data_ptr(), tensor.dtype, tensor.shape, tensor.stride()
+    def _locate(self) -> list[tuple[object, ...]]:
+        return list(zip(*(map(get, self._tensors.values()) for get in _PLACE), strict=True))
 
     def check(self) -> None:
-        for symbol, tensor, place in self._tensors:
-            if self._locate(tensor) != place:
-                raise FheliumError(
-                    f"the storage, shape, strides or dtype of @{symbol} changed after linking; "
-                    "write to it in place, or link again"
-                )
+        if (places := self._locate()) != self._places:
+            symbol = next(
+                s for s, now, then in zip(self._tensors, places, self._places, strict=True) if now != then
+            )
+            raise FheliumError(
+                f"the storage, shape, strides or dtype of @{symbol} changed after linking; "
+                "write to it in place, or link again"
+            )

@@ -5,6 +5,8 @@ import weakref
 import numpy as np
 from numpy.typing import NDArray
 
+from fhelium.errors import FheliumError
+
 Rows = NDArray[np.int64]
 """[row, word]. Words are adjacent in memory; rows need not be."""
 
@@ -23,6 +25,19 @@ def _arrange(block: Rows, rows: int, words: int) -> Rows:
     start = -(block.__array_interface__["data"][0] // block.itemsize) % _LINE_WORDS
     stride = words + _PADDING_WORDS
     return block[start : start + rows * stride].reshape(rows, stride)[:, :words]
+
+
+def check_rows(name: str, rows: object, shape: tuple[int, ...]) -> Rows:
+    """Kernels trust their pointers, so every buffer passes through here."""
+    if not (
+        isinstance(rows, np.ndarray)
+        and rows.dtype == np.int64
+        and rows.shape == shape
+        and rows.strides[1] == rows.itemsize
+        and rows.flags.aligned
+    ):
+        raise FheliumError(f"{name} must be int64 rows of shape {list(shape)}, with adjacent words")
+    return rows
 
 
 def allocate(rows: int, words: int) -> Rows:

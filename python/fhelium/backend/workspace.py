@@ -37,7 +37,8 @@ class BackendWorkspace:
     def __init__(
         self, named_resources: Iterable[BoundResource] = (), materializer: Materializer | None = None
     ) -> None:
-        resources = list(named_resources.values() if isinstance(named_resources, dict) else named_resources)
+        given = named_resources.values() if isinstance(named_resources, dict) else named_resources
+        resources = list(given) if isinstance(given, Iterable) else [given]
         if not all(isinstance(resource, BoundResource) for resource in resources):
             raise FheliumError("named_resources holds BoundResource(symbol, kind, value) entries")
         self.named_resources = {resource.symbol: resource for resource in resources}

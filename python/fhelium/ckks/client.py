@@ -116,6 +116,7 @@ class Client:
     def decrypt(self, response: Encrypted) -> Results:
         """The results, with the source's shapes and dtypes. Keep them from whoever holds `response`."""
         check_encrypted(response, is_response=True, format=self.signature.response_format, key_id=self.key_id)
+        tensors = [np.asarray(rows) for rows in response.to("cpu").tensors]
         return self.signature.restore_results(
-            [decrypt(f"result {i}", response.tensors[i]) for i, decrypt in enumerate(self._decryptors)]
+            [decrypt(f"result {i}", tensors[i]) for i, decrypt in enumerate(self._decryptors)]
         )

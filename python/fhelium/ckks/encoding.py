@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fhelium.backend.cpu import BoundCpuProgram, selected_isa
 from fhelium.backend.memory import Rows, allocate
-from fhelium.backend.plan import BoundPlan, selected_isa
 from fhelium.backend.rns.builder import WORD_BITS, compile_program
 from fhelium.ckks.sampling import draw_fractions
 
@@ -102,7 +102,7 @@ def to_digits(coefficients: Reals, words: int, degree: int, rounding: Rows | Non
 @lru_cache(64)
 def _transform_program(
     isa: str, degree: int, primes: tuple[int, ...], chain: tuple[int, ...], words: int
-) -> BoundPlan:
+) -> BoundCpuProgram:
     return compile_program(degree, [words], lambda x: [x.integers(0, primes, words).ntt()], primes=chain)
 
 

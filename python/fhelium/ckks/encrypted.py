@@ -1,8 +1,11 @@
 """Requests and responses."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from fhelium.backend.memory import Rows
+import torch
+
+from fhelium.backend.plan import AnyRows
+from fhelium.backend.rns.runtime import to_device
 from fhelium.ckks.parameters import Parameters
 from fhelium.errors import FheliumError
 
@@ -19,8 +22,15 @@ class Encrypted:
     key_id: str
     format: str = field(repr=False)
     is_response: bool
-    tensors: tuple[Rows, ...] = field(repr=False)
+    tensors: tuple[AnyRows, ...] = field(repr=False)
     seeds: tuple[bytes, ...] = field(repr=False, default=())
+
+    def to(self, device: str | torch.device) -> "Encrypted":
+        """The same on another device. On the CPU its rows are arrays, and on a GPU Tensors."""
+        if not any(isinstance(rows, torch.Tensor) for rows in self.tensors) and str(device) == "cpu":
+            return self
+        moved = [torch.as_tensor(rows).to(to_device(device)) for rows in self.tensors]
+        return replace(self, tensors=tuple(rows.numpy() if rows.is_cpu else rows for rows in moved))
 
 
 def check_encrypted(value: object, *, is_response: bool, format: str, key_id: str | None) -> Encrypted:

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 import struct
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NoReturn
 
@@ -13,6 +13,7 @@ import torch
 
 from fhelium.backend.memory import Rows, allocate
 from fhelium.backend.rns.builder import SAMPLER
+from fhelium.backend.rns.runtime import to_device
 from fhelium.backend.rns.tables import permutation
 from fhelium.ckks import programs
 from fhelium.ckks.parameters import Parameters
@@ -85,6 +86,15 @@ class EvaluationKeySet(Mapping[str, EvaluationKey]):
 
     def __len__(self) -> int:
         return len(self._keys)
+
+    def to(self, device: str | torch.device) -> "EvaluationKeySet":
+        """The same keys on another device, where a program then reads them without a copy."""
+        # Torch counts no writes to a Tensor from inference mode.
+        with torch.inference_mode(False):
+            moved = {
+                symbol: replace(key, rows=key.rows.to(to_device(device))) for symbol, key in self.items()
+            }
+        return EvaluationKeySet(self.parameters, self.key_id, moved)
 
     def __repr__(self) -> str:
         return f"EvaluationKeySet({len(self)} keys of client {self.key_id})"

@@ -8,21 +8,21 @@ from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import Any
 
-from fhelium.backend.plan import BoundPlan, selected_isa
+from fhelium.backend.cpu import BoundCpuProgram, selected_isa
 from fhelium.backend.rns.builder import Argument, Poly, compile_program, sample
 from fhelium.ckks.parameters import Parameters
 
 _UNIFORM_WORDS = 2
 
 
-def _cached(write: Callable[..., BoundPlan]) -> Callable[..., BoundPlan]:
+def _cached(write: Callable[..., BoundCpuProgram]) -> Callable[..., BoundCpuProgram]:
     lookup = lru_cache(16)(lambda isa, *arguments: write(*arguments))
 
     @wraps(write)
-    def get(*arguments: Any) -> BoundPlan:
+    def get(*arguments: Any) -> BoundCpuProgram:
         # The memory that a run draws into goes with the caller's copy, and does not stay in the cache.
         shared = lookup(selected_isa(), *arguments)
-        return BoundPlan(shared.plan, shared.tensors)
+        return shared.program.bind(shared.tensors, {})
 
     return get
 
@@ -36,14 +36,14 @@ def _uniform(random: Argument, first: int, primes: tuple[int, ...]) -> Poly:
 
 
 @_cached
-def generate_secret(parameters: Parameters) -> BoundPlan:
+def generate_secret(parameters: Parameters) -> BoundCpuProgram:
     """() → s."""
     degree, primes = parameters.degree, parameters.qp_primes
     return compile_program(degree, [], lambda: [sample("ternary", 1, degree).integers(0, primes).ntt()])
 
 
 @_cached
-def encrypt(parameters: Parameters, level: int, words: int) -> BoundPlan:
+def encrypt(parameters: Parameters, level: int, words: int) -> BoundCpuProgram:
     """(s, digits of m) → (b, a)."""
     degree, chain, primes = parameters.degree, parameters.qp_primes, parameters.primes_at(level)
 
@@ -59,7 +59,7 @@ def encrypt(parameters: Parameters, level: int, words: int) -> BoundPlan:
 
 
 @_cached
-def decrypt(parameters: Parameters, level: int, limbs: int) -> BoundPlan:
+def decrypt(parameters: Parameters, level: int, limbs: int) -> BoundCpuProgram:
     """(s, ciphertext) → the digits of m + e in the mixed radix of the first `limbs` primes.
 
     Each digit stands for its residue nearest zero.
@@ -81,7 +81,7 @@ def decrypt(parameters: Parameters, level: int, limbs: int) -> BoundPlan:
 
 
 @_cached
-def generate_key(parameters: Parameters, level: int, squares: bool) -> BoundPlan:
+def generate_key(parameters: Parameters, level: int, squares: bool) -> BoundCpuProgram:
     """(s, t) → a key that switches from t, or from t², to s.
 
     Its rows are [digit, part, limb]. The Q limbs are divided by P, as `--convert-fhe-to-rns` expects.

@@ -17,6 +17,9 @@ SEED_BYTES = 32
 _ERROR_PAIRS = 21
 _ROUNDING_LOCK = threading.Lock()
 _ZEROS = memoryview(bytes(1 << 16))
+_fork_salt = np.zeros(4, np.int64)
+"""Sets a forked child's rounding apart from its parent's, whose state it has copied."""
+os.register_at_fork(after_in_child=lambda: np.copyto(_fork_salt, np.frombuffer(draw_seed(), np.int64)))
 
 
 def draw_seed() -> bytes:
@@ -66,7 +69,7 @@ def make_rounding_state() -> Rows:
 def draw_fractions(state: Rows, count: int) -> NDArray[np.float64]:
     """Numbers that are uniform in [0, 1). The draw advances `state`, and so never comes again."""
     with _ROUNDING_LOCK:
-        key, number = state[:4].tobytes(), state[4:].tobytes()
+        key, number = (state[:4] ^ _fork_salt).tobytes(), state[4:].tobytes()
         state[4:] += 1
     words = expand(key, np.empty((1, count), np.int64), nonce=number)[0]
     return np.ldexp(words.view(np.uint64) >> 11, -53)

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from fhelium.backend.devices import open_gpu
 from fhelium.ckks.client import Client
 from fhelium.ckks.signature import Results
 from fhelium.cli.files import load_model, load_tensor
@@ -28,7 +29,10 @@ def register(parser: argparse.ArgumentParser) -> None:
         "--tolerance", type=float, default=1e-3, help="largest error, relative to each result (default: 1e-3)"
     )
     parser.add_argument("--threads", type=int, help="threads that evaluate (default: as torch)")
-    parser.add_argument("--target", default="cpu", help="'cpu', or a profile from 'fhelium tune'")
+    parser.add_argument(
+        "--target", help="'cpu', 'cuda', or a profile from 'fhelium tune' (default: as the device)"
+    )
+    parser.add_argument("--device", default="cpu", help="'cpu', 'cuda' or 'cuda:N' (default: cpu)")
     parser.add_argument(
         "--remarks", action="store_true", help="say what each op costs, and why each layout won"
     )
@@ -47,10 +51,14 @@ def _as_tuple(results: Results) -> tuple[torch.Tensor, ...]:
 
 
 def execute(options: argparse.Namespace) -> None:
+    gpu = open_gpu(options.device)
     tensors = [load_tensor(path) for path in options.inputs]
     with _timed("build"):
         compilation = build(
-            load_model(options.model), *tensors, tolerance=options.tolerance, target=options.target
+            load_model(options.model),
+            *tensors,
+            tolerance=options.tolerance,
+            target=options.target or ("cuda" if gpu else "cpu"),
         )
     if options.remarks:
         print(*compilation.remarks, sep="\n")
@@ -60,7 +68,7 @@ def execute(options: argparse.Namespace) -> None:
         client = Client(compilation.signature)
         keys = client.evaluation_keys()
     with _timed("link"):
-        executable = compilation.link(keys=keys, threads=options.threads)
+        executable = compilation.link(keys=keys, device=gpu or "cpu", threads=options.threads)
     with _timed("encrypt"):
         request = client.encrypt(*secrets)
     with _timed("evaluate"):

@@ -12,14 +12,18 @@ from fhelium.backend.workspace import ResourceRequirement
 from fhelium.errors import FheliumError
 from fhelium.mlir import ir
 from fhelium.mlir.dialects import material
+from fhelium.mlir.dialects._classes import spell
 
 Shapes = dict[str, tuple[int, ...]]
 
 
 def tensor_type(shape: Sequence[int | None], dtype: torch.dtype) -> ir.Type:
     """A size of None is open."""
-    if dtype not in ELEMENT_TYPES or not all(size is None or 0 <= size < 2**63 for size in shape):
-        raise FheliumError(f"a material cannot have the shape {list(shape)} and the dtype {dtype}")
+    is_shape = isinstance(shape, Sequence) and all(
+        size is None or (isinstance(size, int) and 0 <= size < 2**63) for size in shape
+    )
+    if dtype not in ELEMENT_TYPES or not is_shape:
+        raise FheliumError(f"a material cannot have the shape {shape!r} and the dtype {dtype}")
     sizes = [ir.ShapedType.get_dynamic_size() if size is None else size for size in shape]
     return ir.RankedTensorType.get(sizes, ir.Type.parse(ELEMENT_TYPES[dtype]))
 
@@ -29,7 +33,7 @@ def declare(module: ir.Operation, symbol: str, need: TensorRequirement) -> mater
     taken, entry = ir.SymbolTable(module), native.entry_of(module)
     fresh = next(name for name in chain([symbol], (f"{symbol}_{i}" for i in count())) if name not in taken)
     with entry.context, entry.location, ir.InsertionPoint(entry):
-        description = need.description and ir.Attribute.parse(str(need.description))
+        description = None if need.description is None else ir.Attribute.parse(spell(need.description))
         kind = ir.TypeAttr.get(tensor_type(need.shape, need.dtype))
         return material.DeclareOp(fresh, kind, description=description, label=need.label)
 
@@ -38,6 +42,8 @@ def spell_need(name: str, default_symbol: str, need: TensorRequirement | Resourc
     """The `#material.need` from which `--prepare-operation-operands` makes an operand."""
     if isinstance(need, ResourceRequirement):
         return material.NeedAttr.get(name, need.symbol, material.HandleType.get(need.kind))
+    if not isinstance(need, TensorRequirement):
+        raise FheliumError(f"the operand {name} needs a TensorRequirement, not a {type(need).__name__}")
     kind = tensor_type(need.shape, need.dtype)
     return material.NeedAttr.get(name, need.symbol or default_symbol, kind, need.description, need.label)
 

@@ -9,6 +9,7 @@ from fhelium import native
 from fhelium.ckks.client import rounding_step
 from fhelium.ckks.signature import Signature
 from fhelium.compile.facts import write_facts
+from fhelium.compile.outline import digest_computation
 from fhelium.compile.program import Program
 from fhelium.compile.samples import Samples
 from fhelium.errors import FheliumError
@@ -22,7 +23,7 @@ def _get_precisions(module: ir.Operation) -> list[ir.Attribute]:
 
 
 def _find_lowering(program: Program, tolerance: float) -> list[str] | None:
-    """The passes that lead from the program's `rotom` form to its error budget, if the usual ones do."""
+    """The passes that lead from the program's `rotom` form to its `fhe` form, if the usual ones do."""
     if "rotom" not in program.earlier:
         return None
     scaled = program.at("fhe")
@@ -36,7 +37,7 @@ def _find_lowering(program: Program, tolerance: float) -> list[str] | None:
             native.run_pipeline(module, "fhe-assign-scales", tolerance=tolerance)
         except FheliumError:
             continue
-        if _get_precisions(module) == _get_precisions(scaled):
+        if digest_computation(module) == digest_computation(scaled):
             return passes
     return None
 
@@ -64,7 +65,9 @@ class Budget:
         except FheliumError as error:
             cause = f"the weight(s) {', '.join(changed)} changed more than the parameters allow for"
             if self.digests is None:
-                cause = "the parameters were chosen without measuring the weights and the examples"
+                cause = (
+                    "the parameters were chosen without measuring this program on its weights and examples"
+                )
             raise FheliumError(f"{cause} ({error}); rebuild with fhelium.build") from None
 
     def _check(self, program: Program, signature: Signature, weights: Mapping[str, torch.Tensor]) -> None:
@@ -79,10 +82,9 @@ class Budget:
         module.attributes["fhe.parameters"] = scaled.attributes["fhe.parameters"]
         native.run_pipeline(module, ",".join(lowering or ()))
         # A build gives noise a quarter of the tolerance. Here it may have all that rounding leaves.
-        loose = min(4 * tolerance, 0.999)
-        native.run_pipeline(module, "fhe-assign-scales", tolerance=loose)
+        native.run_pipeline(module, "fhe-assign-scales", tolerance=tolerance, slack=4)
         for index, (port, now) in enumerate(zip(signature.outputs, _get_precisions(module), strict=True)):
-            magnitude = now.allowed / loose
+            magnitude = now.allowed / tolerance
             error = now.noise + rounding_step(port) / 2 + torch.finfo(port.dtype).eps / 2 * magnitude
             if error > tolerance * magnitude:
                 raise FheliumError(f"result {index} would miss the tolerance")

@@ -1,13 +1,13 @@
 """A program on its way to an executable, with the Tensors that it is bound to."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import torch
 
 from fhelium import native
+from fhelium.backend.devices import Device, load_program, open_gpu
 from fhelium.backend.implementations import ImplementationRegistry
 from fhelium.backend.materials import StorageGuard, read_materials
-from fhelium.backend.plan import LaunchPlan
 from fhelium.backend.workspace import BackendWorkspace, ResourceRequirement
 from fhelium.ckks.signature import Results, Signature
 from fhelium.compile._materials import Shapes, find_defined, find_referenced, find_weights
@@ -71,36 +71,43 @@ class Compilation:
         needed = find_live((*self._find_weights(), *find_referenced(self.program.module)), self.derivation)
         return tuple(symbol for symbol in needed if symbol not in self.material_bindings)
 
+    def _check_symbols(self, declared: Iterable[str]) -> None:
+        """A binding that nothing would read is a mistake."""
+        symbols = self.material_bindings.keys()
+        for symbol in symbols & {*find_defined(self.program.module), *self.derivation.results}:
+            raise FheliumError(f"@{symbol} is computed from other materials; bind those instead")
+        for symbol in symbols - {*declared, *self.derivation.inputs}:
+            raise FheliumError(f"material_bindings has {symbol!r}, but the program has no such material")
+
     def link(
         self,
         keys: Keys = (),
         *,
-        device: str | torch.device = "cpu",
+        device: Device = "cpu",
         threads: int | None = None,
         workspace: BackendWorkspace | None = None,
     ) -> Executable:
         """Compiles the kernels, checks the bindings and encodes the weights. The compilation stays as it is.
 
         `keys` are laid over the bindings, and `workspace` supplies the handles. Later writes to a bound
-        Tensor are seen by the next call. `threads` defaults to torch's setting.
+        Tensor are seen by the next call. `threads` are the CPU's, and default to torch's setting.
         """
-        if str(device) != "cpu":
-            raise FheliumError(f"device {str(device)!r} is not supported; programs run on 'cpu'")
         if threads is None:
             threads = torch.get_num_threads()
         if not isinstance(threads, int) or not 1 <= threads <= _MOST_THREADS:
             raise FheliumError(f"threads must be an integer from 1 to {_MOST_THREADS}, not {threads!r}")
         if not isinstance(workspace, BackendWorkspace | None):
             raise FheliumError(f"workspace must be a BackendWorkspace, not a {type(workspace).__name__}")
+        self.program.verify()
         if self.program.level != "rns":
             raise FheliumError(
                 f"the program is at the {self.program.level} level; run the rest of the pipeline"
             )
 
+        gpu = open_gpu(device)
         signature, bindings, program = self.signature, dict(self.material_bindings), self.program.clone()
         materials, weights = read_materials(program.module), self._find_weights()
-        for symbol in bindings.keys() & {*find_defined(program.module), *self.derivation.results}:
-            raise FheliumError(f"@{symbol} is computed from other materials; bind those instead")
+        self._check_symbols(materials)
         chosen = choose_keys(signature, materials, keys)
         resources = {
             op.symbol.value: (workspace or BackendWorkspace()).resolve(
@@ -113,11 +120,11 @@ class Compilation:
             (symbol for symbol in self.find_unbound() if symbol not in chosen),
             (symbol for symbol, resource in resources.items() if resource is None),
         )
-        plan = LaunchPlan(program.module, self.registry)
+        loaded = load_program(program.module, self.registry, gpu)
         roles = {role.symbol for role in signature.keys}
         shared = [
             (s, each.check(bindings[s]))
-            for s, each in plan.materials.items()
+            for s, each in loaded.plan.materials.items()
             if s in bindings and s not in roles
         ]
         for symbol, tensor in shared:
@@ -127,7 +134,7 @@ class Compilation:
         )
         handles = {symbol: resource.value for symbol, resource in resources.items() if resource}
         linked = LinkedProgram(
-            signature, materials, bindings, handles, plan, plaintexts, StorageGuard(shared)
+            signature, materials, bindings, handles, loaded, gpu is None, plaintexts, StorageGuard(shared)
         )
         return Executable(linked, chosen, keys, threads)
 

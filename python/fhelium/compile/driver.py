@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 import torch
 
 from fhelium import native
-from fhelium.backend.implementations import Implementation
+from fhelium.backend.implementations import ImplementationRegistry, Implementations
 from fhelium.backend.materials import read_materials
 from fhelium.backend.ntt.policy import NttBackendPolicy
 from fhelium.ckks.parameters import CkksConfig
@@ -52,10 +52,10 @@ def capture(
     calibration: Iterable[object] | None = None,
     target: str | os.PathLike[str] = "cpu",
     materials: Mapping[str, torch.Tensor] | None = None,
-    implementations: Iterable[Implementation] = (),
+    implementations: Implementations = (),
 ) -> Compilation:
     """The first half of `build`: a compilation that no pass has run on."""
-    profile = read_target(target)
+    attach_profile = read_target(target)
     read = read_source(source, examples)
     if not isinstance(materials, Mapping | None):
         raise FheliumError(f"materials must map symbols to Tensors, not be a {type(materials).__name__}")
@@ -74,17 +74,13 @@ def capture(
                 "material.range",
                 material.RangeAttr.get(*limits),
             )
-    if profile:
-        profile.attach(read.module)
+    attach_profile(read.module)
     interface = Interface(
         {each.position: each.type for each in read.inputs}, read.results, read.returns_tuple
     )
     bindings = {**read.bindings, **(materials or {})}
     compilation = Compilation(Program(read.module), bindings, interface, read.derivation, Budget(samples))
-    for implementation in (
-        implementations.values() if isinstance(implementations, Mapping) else implementations
-    ):
-        compilation.registry.register(implementation)
+    compilation.registry = ImplementationRegistry(implementations)
     return compilation
 
 
@@ -128,7 +124,7 @@ def build(
     ntt: NttBackendPolicy | None = None,
     materials: Mapping[str, torch.Tensor] | None = None,
     resources: Resources | None = None,
-    implementations: Iterable[Implementation] = (),
+    implementations: Implementations = (),
 ) -> Compilation:
     """Compiles a torch module, a function, an MLIR module, or the `.mlir` or `.mlirbc` file at a path.
 
@@ -140,7 +136,7 @@ def build(
         calibration: More inputs, each a tuple of the secret arguments.
         slots: Fixes the number of slots in the layouts. The ring may be larger.
         config: Fixes the ring and the chain.
-        target: Steers the cost model: "cpu", or the file of a profile from `fhelium tune`.
+        target: Steers the cost model: "cpu", "cuda", or the file of a profile from `fhelium tune`.
         ntt: Pins the NTT family, and perhaps its width.
         materials: The Tensors of the materials that the source declares, by symbol.
         resources: The providers of tables, in place of a new `CkksDeviceResources`.

@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 
-from fhelium.backend.materials import Material, StorageGuard
-from fhelium.backend.plan import BoundPlan, LaunchPlan
+from fhelium.backend.materials import Material, StorageGuard, get_version
+from fhelium.backend.plan import BoundProgram, LoadedProgram
 from fhelium.ckks.encrypted import Encrypted, check_encrypted
 from fhelium.ckks.keys import IDENTITY_WORDS, EvaluationKeySet
 from fhelium.ckks.signature import Signature
 from fhelium.compile.keys import Keys, check_keys, choose_keys
 from fhelium.compile.plaintexts import Plaintexts
+from fhelium.compile.weights import UNBOUND
 from fhelium.errors import FheliumError
 
 
@@ -20,8 +22,7 @@ def refuse_missing(signature: Signature, symbols: Iterable[str], handles: Iterab
     absent, roles = list(symbols), [role.symbol for role in signature.keys]
     groups = {
         "the key(s) {} are missing; pass keys=client.evaluation_keys()": [s for s in roles if s in absent],
-        "no Tensor is bound to the material(s) {}; set them in material_bindings, or call "
-        "prepare_material_bindings": [s for s in absent if s not in roles],
+        UNBOUND: [s for s in absent if s not in roles],
         "the handle(s) {} are missing; pass a BackendWorkspace that has or makes them": list(handles),
     }
     if causes := [text.format(", ".join(f"@{s}" for s in group)) for text, group in groups.items() if group]:
@@ -36,7 +37,8 @@ class LinkedProgram:
     materials: Mapping[str, Material]
     bindings: Mapping[str, torch.Tensor]
     handles: Mapping[str, object]
-    plan: LaunchPlan
+    program: LoadedProgram
+    is_on_cpu: bool
     plaintexts: Plaintexts
     guard: StorageGuard
 
@@ -55,24 +57,25 @@ class Executable:
         self._key_id = check_keys(signature, linked.materials, self._tensors, owner_id)
         self._guard = StorageGuard([(role.symbol, self._tensors[role.symbol]) for role in signature.keys])
         linked.guard.check()
-        self._bound: tuple[object, BoundPlan] | None = None
+        self._bound: tuple[object, BoundProgram] | None = None
         if not linked.plaintexts.is_stochastic:
             self._bind()
-        self._identity_rows = [
-            self._tensors[role.symbol][-1, :IDENTITY_WORDS].numpy(force=True) for role in signature.keys
-        ]
+        # Reading a GPU's memory would wait for it, so there it is torch that must tell of a write.
+        rows = [self._tensors[role.symbol] for role in signature.keys]
+        self._identity_rows = [each[-1, :IDENTITY_WORDS].numpy() for each in rows if each.is_cpu]
+        self._remote_keys = [each for each in rows if not each.is_cpu]
         self._identities = self._read_identities()
 
-    def _read_identities(self) -> list[bytes]:
-        return [row.tobytes() for row in self._identity_rows]
+    def _read_identities(self) -> list[bytes | int]:
+        return [*map(np.ndarray.tobytes, self._identity_rows), *map(get_version, self._remote_keys)]
 
-    def _bind(self) -> BoundPlan:
+    def _bind(self) -> BoundProgram:
         linked, known = self._linked, self._bound
         plaintexts = linked.plaintexts.get()
         if known is None or known[0] is not plaintexts:
             known = self._bound = (
                 plaintexts,
-                BoundPlan(linked.plan, {**self._tensors, **plaintexts}, linked.handles),
+                linked.program.bind({**self._tensors, **plaintexts}, linked.handles),
             )
         return known[1]
 
@@ -93,7 +96,8 @@ class Executable:
         # Other keys may have been copied into the same Tensors.
         if (identities := self._read_identities()) != self._identities:
             self._key_id = check_keys(signature, self._linked.materials, self._tensors)
-            self._identities = identities
+            self._identities, self._bound = identities, None
         check_encrypted(request, is_response=False, format=signature.request_format, key_id=self._key_id)
-        results = self._bind().run(request.tensors, threads=self.threads)
+        inputs = (request.to("cpu") if self._linked.is_on_cpu else request).tensors
+        results = self._bind().run(inputs, threads=self.threads)
         return Encrypted(signature.parameters, request.key_id, signature.response_format, True, (*results,))

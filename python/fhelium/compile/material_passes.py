@@ -28,6 +28,8 @@ def _ask(implementation: Implementation, op: ir.Operation, config: Parameters | 
             f"tensor_requirements of {implementation.name!r} must give TensorRequirements or None"
         )
     for name, value in required.attributes.items():
+        if not isinstance(value, ir.Attribute):
+            raise FheliumError(f"the attribute {name} of {implementation.name!r} must be an ir.Attribute")
         if name in op.attributes and op.attributes[name] != value:
             raise FheliumError(
                 f"{implementation.name!r} needs {name} = {value}, but '{op.name}' has {op.attributes[name]}"
@@ -68,6 +70,8 @@ class PrepareOperationOperandsPass(Pass):
                     f"'{op.name}' is assigned to {name!r}, which compilation.registry lacks for that op"
                 )
             _ask(registry[name], op, config)
+        if registry:
+            compilation.program.verify()
         native.run_pipeline(module, self.name, remarks=self.remarks)
         prepare_material_bindings(compilation, resources=self.resources, keys=self.keys)  # type: ignore[arg-type]
 

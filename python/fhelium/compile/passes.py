@@ -1,6 +1,5 @@
 """Passes on a compilation, in C++ or in Python."""
 
-import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from fhelium.compile._materials import find_weights
 from fhelium.compile.budget import Budget
 from fhelium.compile.compilation import Compilation
 from fhelium.compile.facts import write_facts
+from fhelium.compile.outline import digest_computation
 from fhelium.compile.weights import Snapshot, find_live, read_weights
 from fhelium.errors import FheliumError
 
@@ -35,9 +35,9 @@ def _are_facts_spent(compilation: Compilation) -> bool:
 
 
 def _take_fingerprint(compilation: Compilation) -> str | None:
-    if compilation.budget.digests is None or _are_facts_spent(compilation):
+    if compilation.budget.digests is None or compilation.program.level == "rns":
         return None
-    return hashlib.sha256(str(compilation.program).encode()).hexdigest()
+    return digest_computation(compilation.program.module)
 
 
 @contextmanager
@@ -45,10 +45,9 @@ def hold(compilation: Compilation) -> Iterator[None]:
     """Goes around a run of passes. Whatever changes the IR after it is noticed by the next."""
     if not isinstance(compilation, Compilation):
         raise FheliumError(f"a pass runs on a Compilation, not on a {type(compilation).__name__}")
-    try:
-        yield
-    finally:
-        compilation.program.fingerprint = compilation.program.fingerprint or _take_fingerprint(compilation)
+    compilation.program.verify()
+    yield
+    compilation.program.fingerprint = compilation.program.fingerprint or _take_fingerprint(compilation)
 
 
 class Pass(ABC):
@@ -57,8 +56,11 @@ class Pass(ABC):
     Unless it `keeps_values`, the IR that it leaves is verified and, if it changed, measured again.
     """
 
-    name: str
+    name = ""
     keeps_values = False
+
+    def __init_subclass__(cls) -> None:
+        cls.name = vars(cls).get("name", cls.__name__)
 
     def __repr__(self) -> str:
         return self.name
@@ -74,7 +76,11 @@ class Pass(ABC):
     def run_held(self, compilation: Compilation) -> None:
         program = compilation.program
         if program.fingerprint and _take_fingerprint(compilation) not in (None, program.fingerprint):
-            _measure(compilation)
+            if _are_facts_spent(compilation):
+                # Linking then checks the parameters against what the program has become.
+                compilation.budget = Budget(compilation.budget.samples)
+            else:
+                _measure(compilation)
         program.fingerprint = None if self.keeps_values else _take_fingerprint(compilation)
         program.remember()
         context = program.module.context
@@ -83,8 +89,7 @@ class Pass(ABC):
         compilation.remarks += (*remarks,)
         if not self.keeps_values:
             try:
-                with native.diagnosed():
-                    program.module.verify()
+                program.verify()
             except FheliumError as error:
                 raise FheliumError(f"the pass {self.name} left invalid IR: {error}") from None
 
@@ -104,6 +109,9 @@ class NativePass(Pass):
         return self.text
 
     def apply(self, compilation: Compilation) -> None:
+        # The C++ passes leave a lower program alone, and so would ignore a new tolerance or ring.
+        if self.name == "fhelium-select-slots" and compilation.program.level == "rns":
+            raise FheliumError("this compilation is already built; build or capture its source again")
         native.run_pipeline(compilation.program.module, self.text)
 
 

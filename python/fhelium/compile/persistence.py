@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from fhelium import native
-from fhelium.backend.implementations import Implementation
+from fhelium.backend.implementations import ImplementationRegistry, Implementations
 from fhelium.backend.materials import is_dense
 from fhelium.backend.memory import allocate
 from fhelium.ckks.resources import CkksDeviceResources
@@ -84,14 +84,22 @@ def save_compilation(
             f"save_compilation takes a Compilation and a path, not a {type(compilation).__name__}"
         )
     bindings, program, interface = compilation.material_bindings, compilation.program, compilation.interface
-    if isinstance(materials, str) or not isinstance(materials, bool | Iterable):
+    if isinstance(materials, str) or not isinstance(materials, bool | Iterable | None):
         raise FheliumError(f"materials must be True, False or a list of symbols, not {materials!r}")
     symbols = list(bindings if materials is True else materials or ())
+    if not all(isinstance(symbol, str) for symbol in symbols):
+        raise FheliumError("materials lists symbols, which are the keys of material_bindings")
     if absent := [f"@{s}" for s in symbols if not is_dense(bindings.get(s)) or bindings[s].is_meta]:
         raise FheliumError(f"no dense Tensor is bound to the material(s) {', '.join(absent)}")
     samples = compilation.budget.samples if examples else None
     if examples and samples is None:
         raise FheliumError("this compilation was loaded without its examples")
+
+    if not examples and compilation.budget.digests is None and "fhe.statistics" in program.module.attributes:
+        raise FheliumError(
+            "this program was not measured on its weights, so linking must check it on the examples; "
+            "save it with examples=True, or build it with every weight bound"
+        )
 
     modules = {**program.earlier, "current": program.module}
     tensors = {f"program/{level}": _to_bytecode(module) for level, module in modules.items()}
@@ -155,7 +163,7 @@ def _read(path: FilePath) -> Compilation:
 
 
 def load_compilation(
-    path: FilePath, *, resources: Resources | None = None, implementations: Iterable[Implementation] = ()
+    path: FilePath, *, resources: Resources | None = None, implementations: Implementations = ()
 ) -> Compilation:
     """Reads a file of `save_compilation`. No code in it runs, but its program is trusted.
 
@@ -163,8 +171,7 @@ def load_compilation(
     file lacks. Omitted weights and keys are for the caller to bind.
     """
     compilation = _read(path)
-    for implementation in implementations:
-        compilation.registry.register(implementation)
+    compilation.registry = ImplementationRegistry(implementations)
     bindings = compilation.material_bindings
     for symbol, description in compilation.program.material_descriptions.items():
         rows = bindings.get(symbol)

@@ -50,8 +50,10 @@ def _to_passes(entries: Iterable[PassLike]) -> list[Pass]:
 class Pipeline:
     """`passes` is a plain list. The editing methods change it in place."""
 
-    def __init__(self, passes: Iterable[PassLike] = ()) -> None:
-        self.passes = _to_passes([passes] if isinstance(passes, str) else passes)
+    def __init__(self, passes: PassLike | Iterable[PassLike] = ()) -> None:
+        self.passes = _to_passes(
+            passes if isinstance(passes, Iterable) and not isinstance(passes, str) else [passes]
+        )
 
     @staticmethod
     def parse(text: str, **options: object) -> "Pipeline":
@@ -106,6 +108,8 @@ class Pipeline:
 
     def run(self, compilation: Compilation, *, print_to: TextIO | None = None) -> Timings:
         """Runs each pass in turn. `print_to` receives the IR after each."""
+        if print_to is not None and not hasattr(print_to, "write"):
+            raise FheliumError(f"print_to is an open text file such as sys.stderr, not {print_to!r}")
         times = []
         with hold(compilation):
             for each in self.passes:

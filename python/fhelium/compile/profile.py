@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 
@@ -49,19 +50,21 @@ class Profile:
             raise FheliumError(f"cannot write {path}: {error.strerror}") from None
 
 
-def read_target(target: object) -> Profile | None:
-    """The profile that `build`'s `target` names. None stands for the built-in one."""
-    if target == "cpu":
-        return None
+def read_target(target: object) -> Callable[[ir.Operation], None]:
+    """What gives a module the profile that `build`'s `target` names."""
+    if str(target) == "cpu":
+        return lambda module: None
+    if str(target).partition(":")[0] == "cuda":
+        return lambda module: native.run_pipeline(module, "fhelium-use-gpu-profile")
     if not isinstance(target, str | os.PathLike) or not os.path.isfile(target):
         raise FheliumError(
-            f"target {target!r} is neither 'cpu' nor the file of a profile from `fhelium tune`"
+            f"target {target!r} is neither 'cpu', 'cuda' nor the file of a profile from `fhelium tune`"
         )
     try:
         fields = json.loads(Path(target).read_bytes())
         transforms = tuple(NttTiming(**each) for each in fields.pop("transforms", ()))
         profile = Profile(**{name: float(time) for name, time in fields.items()}, transforms=transforms)
         profile.attach(ir.Module.create(ir.Location.unknown(native.create_context())).operation)
-        return profile
+        return profile.attach
     except (FheliumError, OSError, ValueError, TypeError, AttributeError, OverflowError, RecursionError):
         raise FheliumError(f"{target} is not a profile as `fhelium tune` writes it") from None

@@ -1,6 +1,7 @@
 """A program's IR, at whichever level the passes have brought it to."""
 
 from collections.abc import Mapping, Sequence
+from typing import NoReturn
 
 import torch
 
@@ -45,7 +46,7 @@ class Program:
         return {symbol: each.description for symbol, each in materials if each.description is not None}
 
     def find(self, name: str) -> list[ir.OpView]:
-        """The ops called `name`, in order."""
+        """The ops called `name`, in order. They are valid only until the next pass runs."""
         return [op.opview for op in native.find(self.module, name)]
 
     def add_material(
@@ -65,6 +66,15 @@ class Program:
         declared, entry = _materials.declare(self.module, symbol, need), self.entry
         with entry.context, entry.location, ir.InsertionPoint.at_block_begin(entry.regions[0].blocks[0]):
             return material.MaterialRefOp(declared.attributes["type"].value, declared.sym_name.value)
+
+    def verify(self) -> None:
+        with native.diagnosed():
+            self.module.verify()
+
+    def __reduce__(self) -> NoReturn:
+        raise FheliumError(
+            "a compilation is not pickled or copied; use save_compilation and load_compilation"
+        )
 
     def _is_at(self, level: str) -> bool:
         # The analyses know nothing of an op that an implementation has taken over.

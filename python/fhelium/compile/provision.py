@@ -39,6 +39,8 @@ def prepare_material_bindings(
     A named key goes to the material with that symbol or label. Otherwise a material is bound only if
     exactly one distinct Tensor fits its description. Existing entries are not looked at, and no key is made.
     """
+    if not isinstance(compilation, Compilation):
+        raise FheliumError(f"materials are bound in a Compilation, not in a {type(compilation).__name__}")
     providers, candidates = list_providers(resources), KeyCandidates(keys)
     module, bindings = compilation.program.module, compilation.material_bindings
     materials, parameters = read_materials(module), Parameters.of(module)

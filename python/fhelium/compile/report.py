@@ -12,7 +12,8 @@ class Report:
     """Prints as a table. Counts are of executed operations; a hoisted rotation counts as one.
 
     `q_bits` and `p_bits` have one entry per prime. `allowed_errors` is the tolerance of each result as
-    an absolute figure, and `estimated_errors` the 6σ estimate of its noise.
+    an absolute figure, and `estimated_errors` the 6σ estimate of its noise. `estimated_seconds` is
+    for one thread or, with `for_gpu`, for a GPU.
     """
 
     log_n: int
@@ -35,9 +36,11 @@ class Report:
     allowed_errors: list[float]
     estimated_errors: list[float]
     estimated_seconds: float
+    for_gpu: bool
 
     def __str__(self) -> str:
         security = "INSECURE" if self.insecure else "128-bit security"
+        machine = "a GPU" if self.for_gpu else "one thread"
         rows = {
             "ring": f"log_n = {self.log_n}, {self.slots} slots, {security}",
             "primes": f"q_bits = {self.q_bits}, p_bits = {self.p_bits}",
@@ -54,7 +57,7 @@ class Report:
                     zip(self.allowed_errors, self.estimated_errors, strict=True)
                 )
             },
-            "estimated time": f"{self.estimated_seconds * 1e3:.3g} ms on one thread",
+            "estimated time": f"{self.estimated_seconds * 1e3:.3g} ms on {machine}",
         }
         return "\n".join(f"{name:<16}{value}" for name, value in rows.items())
 
@@ -77,5 +80,6 @@ def make_report(module: ir.Operation, signature: Signature) -> Report:
         request_bytes=signature.request_bytes,
         allowed_errors=[port.allowed for port in signature.outputs],
         estimated_errors=[port.noise for port in signature.outputs],
+        for_gpu="fhe.profile" in module.attributes and module.attributes["fhe.profile"].launch > 0,
         **module.attributes["fhe.statistics"].parameters,
     )

@@ -10,6 +10,11 @@ from fhelium.errors import FheliumError
 from fhelium.frontend.derivation import Derivation
 from fhelium.tensors import to_doubles, to_real_tensor
 
+UNBOUND = (
+    "no Tensor is bound to the material(s) {}; set them in material_bindings, or call "
+    "prepare_material_bindings with exactly one provider for each table, of the table's NTT family"
+)
+
 
 def _contents(tensor: torch.Tensor) -> tuple[torch.dtype, torch.Size, memoryview]:
     flat = tensor.detach().cpu().resolve_neg().contiguous().as_strided((tensor.numel(),), (1,))
@@ -23,7 +28,7 @@ def find_live(symbols: Iterable[str], derivation: Derivation) -> list[str]:
 
 def check_bound(symbols: Iterable[str], bindings: Mapping[str, object]) -> None:
     if missing := [f"@{symbol}" for symbol in symbols if symbol not in bindings]:
-        raise FheliumError(f"no Tensor is bound to the material(s) {', '.join(missing)}")
+        raise FheliumError(UNBOUND.format(", ".join(missing)))
 
 
 class Snapshot:

@@ -83,3 +83,22 @@ module attributes {fhe.parameters = #fhe.parameters<log_n = 6, q = [257], p = [7
     return %0 : !product
   }
 }
+
+// -----
+
+!ct = !fhe.ciphertext<count = 1, slots = 8, level = 0, scale = 10.0>
+!product = !fhe.ciphertext<count = 1, slots = 8, level = 0, scale = 100.0>
+module attributes {fhe.parameters = #fhe.parameters<log_n = 6, q = [257], p = [769], levels = [1],
+    digits = [1], scales = [10.0], insecure = true>} {
+  // Horner's rule would rotate by 2 twice. Parallel giant steps each take a key.
+  // CHECK: material.declare @key.rotate.1 :
+  // CHECK-NEXT: material.declare @key.rotate.2 :
+  // CHECK-NEXT: material.declare @key.rotate.4 :
+  // CHECK: func.func @parallel_giant_steps
+  func.func @parallel_giant_steps(%x: !ct) -> !product {
+    %p = arith.constant dense<0.5> : tensor<6x8xf64>
+    %0 = fhe.linear_transform %x, %p {targets = array<i64: 0, 0, 0, 0, 0, 0>, sources = array<i64: 0, 0, 0, 0, 0, 0>,
+        shifts = array<i64: 0, 1, 2, 3, 4, 5>, baby = 2, parallel} : (!ct, tensor<6x8xf64>) -> !product
+    return %0 : !product
+  }
+}

@@ -332,3 +332,28 @@ func.func @handle_kind(%s: !material.handle<"group">) {
   %0 = rns.sample "error" from %s : !material.handle<"group"> -> tensor<1x64xi64>
   return
 }
+
+// -----
+
+func.func private @one()
+func.func private @other()
+func.func @batch_of_two_kernels(%x: tensor<2x64xi64>) {
+  rns.launch {
+    // expected-error @+1 {{holds one or more calls of one kernel}}
+    rns.batch blocks 1 {
+      rns.call @one(%x) rows [0] words [] : tensor<2x64xi64>
+      rns.call @other(%x) rows [1] words [] : tensor<2x64xi64>
+    }
+  }
+  return
+}
+
+// -----
+
+func.func @empty_batch() {
+  rns.launch {
+    // expected-error @+1 {{holds one or more calls of one kernel}}
+    rns.batch blocks 1 { ^body: }
+  }
+  return
+}

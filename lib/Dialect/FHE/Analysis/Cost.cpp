@@ -16,7 +16,7 @@ static constexpr double kProductTerms = 8;
 ProfileAttr fhe::getBuiltInProfile(MLIRContext *context) {
   // The AVX2 kernels on a Zen 3 core at 3.2 GHz.
   return ProfileAttr::get(context, /*ntt=*/0.19, /*term=*/0.18, /*sum=*/0.3,
-                          /*stream=*/0.3);
+                          /*stream=*/0.3, /*launch=*/0., /*transfer=*/10.);
 }
 
 ProfileAttr fhe::getProfile(Operation *op) {
@@ -32,6 +32,7 @@ Work &Work::add(const Work &other, double times) {
         &Work::divisions, &Work::products, &Work::wideProducts,
         &Work::plainWords, &Work::keys, &Work::transfers})
     this->*field += times * other.*field;
+  stages += times ? other.stages : 0;
   return *this;
 }
 
@@ -78,17 +79,21 @@ double fhe::estimateSeconds(const Work &work, const Shape &shape) {
                       (work.products * q + work.wideProducts * (q + p)) * term;
   double words = work.keyProducts * 2 * digits * (q + p) * degree +
                  work.plainWords * (q + (work.wideProducts ? p : 0));
-  return 1e-9 * (arithmetic * degree * (1 + kWidePenalty * shape.wideShare) +
+  // A stage is two transforms of two kernels each, and a sum.
+  double launches = 5 * work.stages;
+  return 1e-9 * (launches * shape.profile.getLaunch() +
+                 arithmetic * degree * (1 + kWidePenalty * shape.wideShare) +
                  words * shape.profile.getStream());
 }
 
 double fhe::estimatePrice(const Work &work, const Shape &shape) {
-  // A link of 100 Mbit/s, and keys that serve 250 requests.
-  constexpr double kSecondsPerBit = 1e-8, kRequests = 250;
+  // What one client's keys are taken to serve.
+  constexpr double kRequests = 250;
   double polynomials =
       work.transfers + work.keys * shape.digits.size() / kRequests;
-  return estimateSeconds(work, shape) +
-         kSecondsPerBit * polynomials * (shape.bits << shape.logDegree);
+  return estimateSeconds(work, shape) + 1e-9 * shape.profile.getTransfer() *
+                                            polynomials *
+                                            (shape.bits << shape.logDegree);
 }
 
 Work fhe::getRotateSumWork(int64_t count) {
@@ -97,6 +102,7 @@ Work fhe::getRotateSumWork(int64_t count) {
     // Between rounds, only the second part leaves QP.
     work.specialDrops = work.divisions = work.decompositions++;
     work.keys = work.keyProducts += steps.size();
+    work.stages = work.decompositions + work.divisions;
   }
   return work;
 }
@@ -106,6 +112,7 @@ Work fhe::getProductWork(int64_t products, int64_t results) {
   work.products = kProductTerms * products;
   work.decompositions = work.keyProducts = results;
   work.specialDrops = work.divisions = 2 * results;
+  work.stages = 2;
   return work;
 }
 
@@ -120,7 +127,7 @@ fhe::getGiantSteps(ArrayRef<Diagonal> diagonals, Bsgs schedule, int64_t slots) {
   }
   llvm::sort(steps);
   steps.erase(llvm::unique(steps), steps.end());
-  for (size_t i = steps.size(); i-- > 1;)
+  for (size_t i = schedule.isParallel ? 0 : steps.size(); i-- > 1;)
     if (steps[i].first == steps[i - 1].first)
       steps[i].second -= steps[i - 1].second;
   return steps;
@@ -145,16 +152,21 @@ static Work countTransform(
     ++work.keyProducts;
     useKey(step);
   }
-  int64_t previous = -1;
+  int64_t previous = -1, chain = 0, longest = 0;
   for (auto [target, step] : getGiantSteps(diagonals, schedule, slots)) {
     if (!step)
       continue;
     ++work.decompositions, ++work.keyProducts;
-    // Only the first giant step of each target can start from Q.
-    work.divisions += std::exchange(previous, target) == target || isExtended;
+    // A giant step can start from Q only if it does not follow another.
+    bool follows =
+        std::exchange(previous, target) == target && !schedule.isParallel;
+    work.divisions += follows || isExtended;
+    chain = follows ? chain + 2 : 1 + isExtended;
+    longest = std::max(longest, chain);
     useKey(step);
   }
   work.specialDrops = work.divisions;
+  work.stages = isExtended + longest;
   (isExtended ? work.wideProducts : work.products) = 2 * diagonals.size();
   work.plainWords = 2 * period * diagonals.size();
   return work;
@@ -210,6 +222,7 @@ ProgramCost::ProgramCost(Block &block)
     int64_t polynomials = 2 * getCiphertextType(value).getCount();
     at(value).specialDrops += polynomials;
     at(value).divisions += divides ? polynomials : 0;
+    at(value).stages += divides;
   };
 
   DenseMap<Value, int64_t> depths;
@@ -251,9 +264,9 @@ ProgramCost::ProgramCost(Block &block)
       whole.products = kProductTerms * dot.getTargets().size();
       secretProducts += dot.getTargets().size();
     } else if (isa<RelinearizeOp>(op)) {
-      each.decompositions = each.keyProducts = 1;
+      each.decompositions = each.keyProducts = each.stages = 1;
     } else if (isa<RescaleOp>(op)) {
-      each.divisions = 2;
+      each.divisions = 2, each.stages = 1;
     } else if (isa<MulOp>(op)) {
       each.products = kProductTerms;
       secretProducts += count;

@@ -128,9 +128,10 @@ LogicalResult CodecAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 }
 
 LogicalResult ProfileAttr::verify(function_ref<InFlightDiagnostic()> emitError,
-                                  Real ntt, Real term, Real sum, Real stream) {
-  for (double time : {ntt, term, sum, stream})
-    if (!(time > 0 && time < 1e6))
+                                  Real ntt, Real term, Real sum, Real stream,
+                                  Real launch, Real transfer) {
+  for (double time : {ntt, term, sum, stream, transfer})
+    if (!(time > 0 && time < 1e6 && launch >= 0 && launch < 1e9))
       return emitError() << "a profile's times must be positive nanoseconds";
   return success();
 }

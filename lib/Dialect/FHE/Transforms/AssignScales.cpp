@@ -14,7 +14,8 @@ using namespace mlir;
 using namespace fhelium;
 using namespace fhelium::fhe;
 
-static LogicalResult assignScales(func::FuncOp entry, double tolerance) {
+static LogicalResult assignScales(func::FuncOp entry, double tolerance,
+                                  double slack) {
   ParametersAttr parameters = getParameters(entry);
   if (!parameters)
     return emitError(entry.getLoc()) << "run --fhe-select-parameters first";
@@ -30,7 +31,7 @@ static LogicalResult assignScales(func::FuncOp entry, double tolerance) {
     return emitError(entry.getLoc())
            << "the program uses level " << noise->getTopLevel()
            << ", but the parameters end at level " << chain.getTopLevel();
-  if (double share = noise->getNoiseShare(chain); !(share <= 1))
+  if (double share = noise->getNoiseShare(chain); !(share <= slack))
     return emitError(entry.getLoc())
            << "under these parameters the noise is " << formatBriefly(share)
            << " times what the tolerance allows";
@@ -64,7 +65,7 @@ struct AssignScales : fhe::impl::AssignScalesBase<AssignScales> {
 
   void runOnOperation() override {
     if (failed(runAtStage(getOperation(), Stage::FHE, [&](func::FuncOp entry) {
-          return assignScales(entry, tolerance);
+          return assignScales(entry, tolerance, slack);
         })))
       signalPassFailure();
   }

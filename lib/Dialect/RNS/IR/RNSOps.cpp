@@ -169,6 +169,16 @@ LogicalResult ConvertOp::verify() {
   return verifyDomain(*this, getInput(), Domain::Coefficients);
 }
 
+LogicalResult BatchOp::verifyRegions() {
+  Block &calls = getRegion().front();
+  if (calls.empty() || !llvm::all_of(calls, [&](Operation &op) {
+        return isa<CallOp>(op) && cast<CallOp>(op).getKernel() ==
+                                      cast<CallOp>(calls.front()).getKernel();
+      }))
+    return emitOpError() << "holds one or more calls of one kernel";
+  return success();
+}
+
 LogicalResult CallOp::verify() {
   if (getRows().size() != getBuffers().size())
     return emitOpError() << "needs one row for each buffer";

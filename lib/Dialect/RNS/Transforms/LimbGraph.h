@@ -115,12 +115,7 @@ struct Launch {
 };
 
 /// Merges nodes, and orders those that are left.
-std::vector<Launch> schedule(LimbGraph &graph);
-
-/// Emits `launches` at the builder's insertion point, and their kernels into
-/// `kernels`.
-void emitPlan(llvm::ArrayRef<Launch> launches, Target target,
-              mlir::ImplicitLocOpBuilder &builder, mlir::ModuleOp kernels);
+std::vector<Launch> schedule(LimbGraph &graph, Target target);
 
 } // namespace fhelium::rns
 

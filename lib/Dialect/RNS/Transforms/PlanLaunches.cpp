@@ -1,11 +1,13 @@
 //===- PlanLaunches.cpp - Kernels, and a plan that calls them -------------===//
 
-#include "LimbGraph.h"
+#include "PlanWriter.h"
 #include "fhelium/Dialect/RNS/Transforms/Passes.h"
 #include "fhelium/Support/Entry.h"
 #include "fhelium/Support/Modular.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -81,10 +83,26 @@ static LogicalResult plan(func::FuncOp entry, StringRef isaName) {
   if (failed(graph))
     return failure();
 
-  ModuleOp kernels = ModuleOp::create(entry.getLoc(), "kernels");
+  ImplicitLocOpBuilder builder(entry.getLoc(), entry.getContext());
+  Operation *kernels =
+      target->isGpu()
+          ? gpu::GPUModuleOp::create(builder, "kernels").getOperation()
+          : ModuleOp::create(builder, "kernels").getOperation();
   SymbolTable(entry->getParentOp()).insert(kernels);
-  ImplicitLocOpBuilder builder(entry.getLoc(), terminator);
-  emitPlan(schedule(**graph), *target, builder, kernels);
+  builder.setInsertionPoint(terminator);
+  PlanWriter writer(*target, builder, kernels);
+  std::vector<Launch> launches = schedule(**graph, *target);
+  for (ArrayRef<Launch> rest = launches; !rest.empty();) {
+    size_t count =
+        rest.take_until([](const Launch &launch) { return launch.host; })
+            .size();
+    ArrayRef<Launch> run = rest.take_front(count + 1);
+    (target->isGpu() ? emitBatches : emitTasks)(writer, run);
+    if (run.back().host)
+      run.back().host->moveBefore(terminator);
+    rest = rest.drop_front(run.size());
+  }
+  writer.finish();
 
   terminator->setOperands({});
   eraseDeadOps(block);

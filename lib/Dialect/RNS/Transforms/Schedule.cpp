@@ -118,6 +118,28 @@ static void inlineSums(Node &node) {
   }
 }
 
+/// A long sum is a chain of partial ones, each of which adds the one before.
+/// This has the last add as many as it can, so that the others need not wait.
+static void gatherPartialSums(Node &node) {
+  auto isPartial = [&](const Term &term) {
+    const Node &operand = *term.first.node;
+    return operand.kind == Kind::Sum && isPrivate(operand) &&
+           operand.launch == node.launch && node.isAddend(term) &&
+           term.factor == 1 && !term.first.table;
+  };
+  for (size_t i = node.terms.size(); i--;) {
+    if (!isPartial(node.terms[i]))
+      continue;
+    auto &inner = node.terms[i].first.node->terms;
+    auto moved = node.terms;
+    llvm::copy_if(inner, std::back_inserter(moved), isPartial);
+    if (llvm::all_of(inner, isPartial) || !node.fits(moved))
+      continue;
+    node.terms = std::move(moved);
+    llvm::erase_if(inner, isPartial);
+  }
+}
+
 /// A transform takes over a short base conversion that only it reads.
 static void absorbConversion(Node &transform) {
   Node &sum = *transform.terms.front().first.node;
@@ -174,7 +196,7 @@ static Task formCalls(ArrayRef<Node *> nodes) {
   return calls;
 }
 
-std::vector<Launch> rns::schedule(LimbGraph &graph) {
+std::vector<Launch> rns::schedule(LimbGraph &graph, Target target) {
   absorbIntoInverses(graph);
   std::vector<Launch> launches;
   auto first = graph.nodes.begin();
@@ -190,6 +212,10 @@ std::vector<Launch> rns::schedule(LimbGraph &graph) {
       inlineSums(node);
     else if (node.uses && node.kind == Kind::Ntt)
       absorbConversion(node);
+  if (target.isGpu())
+    for (Node &node : graph.nodes)
+      if (node.uses && node.kind == Kind::Sum)
+        gatherPartialSums(node);
 
   llvm::EquivalenceClasses<Node *> connected;
   // Sums that read the same input may share a call, so they share a task.

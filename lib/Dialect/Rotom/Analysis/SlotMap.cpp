@@ -248,6 +248,7 @@ Cost SlotMap::getCost(fhe::Bsgs schedule) const {
   auto settle = [&](bool isExtended, bool isProduct) {
     cost.work.specialDrops += 2 * count * isExtended;
     cost.work.divisions += 2 * count * (isExtended || isProduct);
+    cost.work.stages += isExtended || isProduct;
   };
   settle(cost.work.keyProducts, coefficients);
   for (Fold fold : getFolds()) {
@@ -283,6 +284,7 @@ fhe::Bsgs SlotMap::chooseSchedule(fhe::ProfileAttr profile) const {
       if (baby > 1 && stride == 1 && !(varying & baby / 2))
         continue;
       fhe::Bsgs schedule(baby, stride);
+      schedule.isParallel = profile.hasLaunches();
       double price = estimatePrice(getCost(schedule).work, shape);
       if (price < bestPrice)
         best = schedule, bestPrice = price;

@@ -108,6 +108,8 @@ def prepare_ntt_tables(
     ring, device = Ring.of(ckks_config), to_device(device)
     if not isinstance(policy, NttBackendPolicy):
         raise FheliumError(f"the policy must be an NttBackendPolicy, not a {type(policy).__name__}")
+    if not callable(materialize_parameter_rows):
+        raise FheliumError("materialize_parameter_rows must be a function, such as that of an RnsRuntime")
     if policy.family == "radix" and not (policy.radix and policy.fits(ring.log_n)):
         fitting = [each.radix for each in NttBackendPolicy.all() if each.radix and each.fits(ring.log_n)]
         raise FheliumError(

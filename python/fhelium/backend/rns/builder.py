@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from fhelium import native
+from fhelium.backend.cpu import BoundCpuProgram, CpuProgram
+from fhelium.backend.gpu.device import Gpu
+from fhelium.backend.gpu.program import BoundGpuProgram, GpuProgram
 from fhelium.backend.ntt.policy import NttBackendPolicy
-from fhelium.backend.plan import BoundPlan, LaunchPlan
+from fhelium.backend.plan import LaunchPlan
 from fhelium.backend.private_tables import get_private_table
 from fhelium.mlir import ir
 from fhelium.mlir.dialects import func, material, rns
@@ -108,15 +112,15 @@ def sample(distribution: str, rows: int, degree: int) -> Argument:
     return Argument(rns.sample(_rows_type(rows, degree), sampler, distribution), degree)
 
 
-def compile_program(
+def write_program(
     degree: int,
     shapes: Sequence[int | tuple[int, int]],
     body: Callable[..., Sequence[Poly]],
     *,
     primes: Sequence[int] = (),
     policy: NttBackendPolicy | None = None,
-) -> BoundPlan:
-    """Compiles `body`, which maps one `Argument` per shape to the polynomials of one result.
+) -> ir.Operation:
+    """The prepared program of `body`, which maps one `Argument` per shape to the polynomials of one result.
 
     A shape is a number of full rows, or (rows, words). Programs with the same `primes`, of which each
     may use only some, share their tables.
@@ -142,7 +146,19 @@ def compile_program(
         ntt_family=policy and policy.family,
         ntt_width=policy and policy.width,
     )
-    plan = LaunchPlan(module.operation, {})
-    return BoundPlan(
-        plan, {symbol: get_private_table(each.description) for symbol, each in plan.materials.items()}
-    )
+    return module.operation
+
+
+def _get_tables(plan: LaunchPlan) -> dict[str, object]:
+    return {symbol: get_private_table(each.description) for symbol, each in plan.materials.items()}
+
+
+def compile_program(*arguments: Any, **options: Any) -> BoundCpuProgram:
+    """What `write_program` gives, ready to run."""
+    program = CpuProgram(write_program(*arguments, **options), {})
+    return program.bind(_get_tables(program.plan), {})
+
+
+def compile_for_gpu(gpu: Gpu, *arguments: Any, **options: Any) -> BoundGpuProgram:
+    program = GpuProgram(write_program(*arguments, **options), {}, gpu)
+    return program.bind(_get_tables(program.plan), {})

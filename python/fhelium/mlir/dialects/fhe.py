@@ -52,6 +52,8 @@ class ProfileAttr(Attribute, name="fhe.profile"):
     term: float
     sum: float
     stream: float
+    launch: float = 0
+    transfer: float = 10
 
 
 class StatisticsAttr(Attribute, name="fhe.statistics"):

@@ -21,6 +21,9 @@ struct Work {
   double plainWords = 0;     ///< Words of plaintext that are read, per limb.
   double keys = 0;           ///< Distinct keys whose highest use is here.
   double transfers = 0;      ///< Ciphertexts that are sent or received.
+  /// Decompositions and divisions that wait for one another. It does not grow
+  /// with the number of ciphertexts, and is what a GPU's launches follow.
+  double stages = 0;
 };
 
 ProfileAttr getBuiltInProfile(mlir::MLIRContext *context);
@@ -49,9 +52,9 @@ double estimateSeconds(const Work &work, const Shape &shape);
 /// ciphertexts, and one request's share of the time to send the keys.
 double estimatePrice(const Work &work, const Shape &shape);
 
-/// The giant steps of a transform, as (target, step) in ascending order. Each
-/// is the distance from the one before, as Horner's rule applies them, so
-/// evenly spaced ones share a key.
+/// The giant steps of a transform, as (target, step) in ascending order. In
+/// a chain, each is the distance from the one before, as Horner's rule applies
+/// them, so evenly spaced ones share a key.
 llvm::SmallVector<std::pair<int64_t, int64_t>>
 getGiantSteps(llvm::ArrayRef<Diagonal> diagonals, Bsgs schedule, int64_t slots);
 

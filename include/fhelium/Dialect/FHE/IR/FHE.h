@@ -43,6 +43,9 @@ public:
   }
 
   int64_t baby, stride;
+  /// Whether giant steps go side by side, each with its own key, and not in a
+  /// chain.
+  bool isParallel = false;
 
 private:
   /// Of the stride, modulo 2^32.

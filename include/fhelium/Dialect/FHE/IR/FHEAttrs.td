@@ -126,11 +126,17 @@ def FHE_ProfileAttr : FHE_Attr<"Profile", "profile"> {
     Goes on the module under the name `fhe.profile`, in place of the built-in one.
     In nanoseconds per word: `ntt` for each of the log N stages of an NTT, `term`
     for a product in a sum, `sum` to reduce and store a sum, and `stream` to read
-    a key or a plaintext from memory.
+    a key or a plaintext from memory. `launch` is the nanoseconds that a GPU takes
+    for each kernel that waits for another, and `transfer` those to send one bit.
   }];
   let parameters = (ins RealParameter:$ntt, RealParameter:$term,
-                        RealParameter:$sum, RealParameter:$stream);
+                        RealParameter:$sum, RealParameter:$stream,
+      DefaultValuedParameter<"::fhelium::Real", "::fhelium::Real(0)">:$launch,
+      DefaultValuedParameter<"::fhelium::Real", "::fhelium::Real(10)">:$transfer);
   let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    bool hasLaunches() const { return getLaunch() > 0; }
+  }];
 }
 
 def FHE_StatisticsAttr : FHE_Attr<"Statistics", "statistics"> {

@@ -166,14 +166,17 @@ def FHE_LinearTransformOp : FHE_Op<"linear_transform",
     steps are computed once and hoisted, and terms with equal giant steps are summed
     first. Without coefficients the op costs no level.
 
+    Giant steps follow Horner's rule, and so share keys. With `parallel` none waits
+    for another, which suits a GPU.
+
     If a `fhe.rotate_sum` of F terms completes the map, `gain` is that of the
     whole, divided by F for rows and by sqrt(F) for the spectral norm.
   }];
   let arguments = !con((ins FHE_Ciphertext:$input,
       Optional<FHE_Slots>:$coefficients, DenseI64ArrayAttr:$targets,
       DenseI64ArrayAttr:$sources, DenseI64ArrayAttr:$shifts, I64Attr:$baby,
-      DefaultValuedAttr<I64Attr, "1">:$stride, OptionalAttr<FHE_Gain>:$gain),
-      NamedMaterials);
+      DefaultValuedAttr<I64Attr, "1">:$stride, OptionalAttr<FHE_Gain>:$gain,
+      UnitAttr:$parallel), NamedMaterials);
   let assemblyFormat = !strconcat("$input (`,` $coefficients^)?", WithMaterials, [{
     attr-dict `:` `(` qualified(type($input)) (`,` type($coefficients)^)? `)`
     `->` qualified(type($result))
@@ -181,7 +184,11 @@ def FHE_LinearTransformOp : FHE_Op<"linear_transform",
   let hasCanonicalizeMethod = 1;
   let extraClassDeclaration = [{
     ::llvm::SmallVector<Diagonal> getDiagonals();
-    Bsgs getSchedule() { return Bsgs(getBaby(), getStride()); }
+    Bsgs getSchedule() {
+      Bsgs schedule(getBaby(), getStride());
+      schedule.isParallel = getParallel();
+      return schedule;
+    }
   }];
 }
 

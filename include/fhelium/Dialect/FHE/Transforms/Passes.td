@@ -47,7 +47,11 @@ def AssignScales : Pass<"fhe-assign-scales", "::mlir::ModuleOp"> {
     module. It fails if the module's parameters cannot meet the tolerance or hold
     a result.
   }];
-  let options = [ToleranceOption];
+  let options = [
+    ToleranceOption,
+    Option<"slack", "slack", "double", "1",
+           "How many times its share of the tolerance the noise may take">
+  ];
 }
 
 #endif // FHELIUM_DIALECT_FHE_TRANSFORMS_PASSES_TD

@@ -194,15 +194,26 @@ class RNS_GroupOp<string mnemonic, string parent> : Op<RNS_Dialect, mnemonic,
 }
 
 def RNS_LaunchOp : RNS_GroupOp<"launch", "::mlir::func::FuncOp"> {
-  let summary = "Tasks that may run in parallel, followed by a barrier";
+  let summary = "Tasks or batches that may run in parallel, followed by a barrier";
 }
 
 def RNS_TaskOp : RNS_GroupOp<"task", "LaunchOp"> {
   let summary = "Calls that one thread makes in order, on limbs of one prime";
 }
 
+def RNS_BatchOp : RNS_GroupOp<"batch", "LaunchOp"> {
+  let summary = "Independent calls of one GPU kernel, which run as one grid";
+  let description = [{
+    The grid has `blocks` blocks along x, and one call for each y.
+  }];
+  let arguments = (ins ConfinedAttr<I64Attr, [IntPositive]>:$blocks);
+  let assemblyFormat = "`blocks` $blocks $region attr-dict";
+  let hasRegionVerifier = 1;
+}
+
 def RNS_CallOp : Op<RNS_Dialect, "call",
-    [HasParent<"TaskOp">, DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+    [ParentOneOf<["TaskOp", "BatchOp"]>,
+     DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "Runs a kernel on rows of buffers";
   let description = [{
     The kernel receives an array of pointers, one to entry `rows[i]` of each

@@ -1,0 +1,1 @@
+"""Runs launch plans on a GPU, or on an emulation of one."""
