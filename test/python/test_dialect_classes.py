@@ -40,8 +40,8 @@ CASES = {
         (dict(limbs="one"), "integer"),
     ),
     fhe.ProfileAttr: (
-        "#fhe.profile<ntt = 0.1, term = 0.2, sum = 0.3, stream = 0.4>",
-        dict(ntt=0.1, term=0.2, sum=0.3, stream=0.4),
+        "#fhe.profile<ntt = 0.1, term = 0.2, sum = 0.3, stream = 0.4, launch = 0.5, transfer = 0.6>",
+        dict(ntt=0.1, term=0.2, sum=0.3, stream=0.4, launch=0.5, transfer=0.6),
         (dict(sum=0), "must be positive"),
     ),
     fhe.StatisticsAttr: (
