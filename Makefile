@@ -42,7 +42,7 @@ reference: build/reference
 test: all lint build/reference
 	@diff -r build/reference docs/reference || (echo 'Run make reference.' && false)
 	$(BIN)/lit --succinct --verbose test
-	$(BIN)/pytest --quiet
+	$(BIN)/pytest --quiet --numprocesses 2 --dist worksteal
 
 lint: .venv/ready
 	$(BIN)/ruff check .
