@@ -14,6 +14,7 @@ from benchmarks.ours import make_model
 from benchmarks.printing import print_amount, verdict
 from benchmarks.ptxas import assemble
 from benchmarks.timing import measure
+from benchmarks.transforms import read_selected
 from fhelium import native
 from fhelium.backend import CudaGpu, EmulatedGpu, NttBackendPolicy
 from fhelium.backend.gpu.device import Gpu
@@ -101,10 +102,10 @@ def link(
 
 def print_times(gpu: Gpu, config: fhelium.CkksConfig = CONFIG) -> None:
     times = time_transforms(gpu, config)
-    schedule = build(rotate, config)[0].program.find("rns.ntt")[0].attributes["rns.schedule"]
+    selected = read_selected(build(rotate, config)[0])
     print(f"Forward NTT of {len(config.q_bits)} limbs; * is selected")
     for policy, time in times.items():
-        is_selected = (policy.family, policy.width or 0) == (schedule.family, schedule.width)
+        is_selected = (policy.family, policy.width or 0) == selected
         print(f"  {policy!s:<28}{time:9.3f} ms", end="")
         print(f" *  at most {NTT_TARGET}: {verdict(time <= NTT_TARGET)}" if is_selected else "")
     for name, most, compilation, x in list_programs(config):

@@ -8,11 +8,14 @@ from fhelium.backend import NttBackendPolicy
 from fhelium.compile import tuning
 
 
+def read_selected(compilation: fhelium.Compilation) -> tuple[str, int]:
+    schedule = compilation.program.find("rns.ntt")[0].attributes["rns.schedule"]
+    return schedule.family, schedule.width
+
+
 def find_selected(log_n: int) -> tuple[str, int]:
     config = fhelium.CkksConfig(log_n, [40, 30])
-    program = fhelium.build(torch.square, torch.rand(1 << log_n - 1), config=config).program
-    schedule = program.find("rns.ntt")[0].attributes["rns.schedule"]
-    return schedule.family, schedule.width
+    return read_selected(fhelium.build(torch.square, torch.rand(1 << log_n - 1), config=config))
 
 
 def main() -> None:

@@ -37,6 +37,8 @@ class CkksDeviceResources:
             return self.rounding_state
         if isinstance(description, fhe.CodecAttr):
             field, slots = description.field, description.slots
-            return self._codec.setdefault((field, slots), torch.tensor(getattr(get_codec(slots), field)))
+            if (field, slots) not in self._codec:
+                self._codec[field, slots] = torch.tensor(getattr(get_codec(slots), field))
+            return self._codec[field, slots]
         table = self.ntt.provide(description)
         return self.rns.provide(description) if table is None else table
