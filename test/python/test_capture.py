@@ -81,7 +81,6 @@ class Counter(nn.Module):
         (lambda x: x[:0], "result 0 is empty"),
         (lambda x: x[:0].sum(), "reads an empty tensor"),
         (lambda x: x[[0, 2]], r"aten\.index.* is not supported"),
-        (lambda x: nn.functional.pad(x[None], (1, 1), "reflect"), "mode 'reflect'"),
         (lambda x: x.view(4, *[1] * 30) * 2, "31 axes"),
         (lambda x: torch.cond(x.sum() > 0, torch.neg, torch.square, (x,)), "is not supported|cannot run"),
     ],

@@ -10,6 +10,7 @@ from torch.fx import Graph, Node
 from fhelium import native
 from fhelium.errors import FheliumError
 from fhelium.frontend import linalg
+from fhelium.frontend.decomposition import decompose
 from fhelium.frontend.export import Exported, export
 from fhelium.frontend.graph import simplify, type_of
 from fhelium.frontend.importer import Importer
@@ -90,6 +91,7 @@ def capture(source: object, examples: Sequence[object]) -> Source:
     weights |= {node: (f"arg{i}", tensors[i]) for i, node in enumerate(arguments) if i not in dtypes}
     results = _find_results(exported, graph, secrets)
     result_types = tuple(map(type_of, results))
+    results = decompose(results, secrets)
 
     with native.create_context(), ir.Location.unknown():
         module = ir.Module.create()

@@ -4,6 +4,8 @@ import functools
 import math
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from fhelium.mlir import ir
 from fhelium.mlir.dialects import arith, tensor
 
@@ -27,6 +29,11 @@ def splat(shape: Sequence[int], number: float) -> ir.Value:
     kind = tensor_type(shape)
     elements = ir.DenseElementsAttr.get_splat(kind, ir.FloatAttr.get_f64(float(number)))
     return arith.ConstantOp(kind, elements).result
+
+
+def constant(values: np.ndarray) -> ir.Value:
+    elements = ir.DenseElementsAttr.get(np.ascontiguousarray(values, np.float64))
+    return arith.ConstantOp(elements.type, elements).result
 
 
 def _generic(
@@ -67,6 +74,17 @@ def contract(factors: Sequence[Indexed], shape: Sequence[int], reductions: int) 
         return arith.addf(total, term) if reductions else term
 
     return _generic(factors, shape, reductions, body)
+
+
+def _window(shape: Sequence[int], extents: Sequence[int]) -> Indexed:
+    """An operand that no body reads. linalg takes the length of a loop from an axis that it indexes alone."""
+    return splat(extents, 0), loops(len(shape) + len(extents))[len(shape) :]
+
+
+def add_up(source: Indexed, shape: Sequence[int], extents: Sequence[int]) -> ir.Value:
+    """Sums over loops of `extents`, which follow the result's axes."""
+    operands = [source, _window(shape, extents)]
+    return _generic(operands, shape, len(extents), lambda element, _, total: arith.addf(total, element))
 
 
 def broadcast_indices(sizes: Sequence[int], indices: Sequence[ir.AffineExpr]) -> list[ir.AffineExpr]:

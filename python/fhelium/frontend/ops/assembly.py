@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from fhelium.errors import FheliumError
 from fhelium.frontend import linalg, slices
 from fhelium.frontend.linalg import shape_of
 from fhelium.frontend.ops.elementwise import add, multiply, subtract
@@ -44,12 +43,35 @@ def _stack_rows(shape: Shape, tensors: Sequence[ir.Value | None]) -> ir.Value:
     return _concatenate(shape, _raise_rank(tensors, 2), 0)
 
 
+def _extend(value: ir.Value, axis: int, before: int, after: int, mode: str) -> ir.Value:
+    """Pads one axis with the tensor's own elements. A negative amount crops."""
+    shape, indices = shape_of(value), linalg.loops(len(shape_of(value)))
+    size, position = shape[axis], indices[axis]
+
+    def read(index: ir.AffineExpr, length: int) -> ir.Value:
+        return linalg.gather(
+            (value, [*indices[:axis], index, *indices[axis + 1 :]]), _resize(shape, axis, length)
+        )
+
+    if mode == "circular":
+        start, size = max(-before, 0), size + min(before, 0) + min(after, 0)
+        index = (position + -max(before, 0) % size) % size + start
+        return read(index, size + max(before, 0) + max(after, 0))
+    slope = -1 if mode == "reflect" else 0
+    parts = [read((position - before) * slope, before)] if before > 0 else []
+    parts += [value, read((position + 1) * slope + (size - 1), after)] if after > 0 else [value]
+    start = max(-before, 0)
+    return slices.take(slices.concatenate(parts, axis), axis, range(start, start + before + size + after))
+
+
 @converts("pad", "constant_pad_nd")
 def _pad(
     shape: Shape, self: ir.Value, pad: Sequence[int], value: float | None, mode: str = "constant"
 ) -> ir.Value:
     if mode != "constant":
-        raise FheliumError(f"padding in mode '{mode}' is not supported; use slices, flip and cat")
+        for axis, before, after in zip(range(len(shape))[::-1], pad[::2], pad[1::2], strict=False):
+            self = _extend(self, axis, before, after, mode)
+        return self
     low = [0] * len(shape)
     for axis, before, after in zip(range(len(shape))[::-1], pad[::2], pad[1::2], strict=False):
         kept = range(max(-before, 0), shape_of(self)[axis] + min(after, 0))

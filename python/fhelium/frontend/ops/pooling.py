@@ -1,0 +1,69 @@
+"""Pooling over any number of axes."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+
+from fhelium.frontend import linalg, slices
+from fhelium.frontend.linalg import loops, shape_of
+from fhelium.frontend.ops.elementwise import multiply, scale
+from fhelium.frontend.ops.registry import Shape, converts
+from fhelium.frontend.ops.windows import per_axis, slide
+from fhelium.mlir import ir
+
+
+def _average(
+    count: int,
+    shape: Shape,
+    self: ir.Value,
+    kernel_size: Sequence[int],
+    stride: Sequence[int],
+    padding: Sequence[int],
+    ceil_mode: bool = False,
+    count_include_pad: bool = True,
+    divisor_override: int | None = None,
+) -> ir.Value:
+    """`shape` shows the effect of `ceil_mode`. What it adds past the padding never counts."""
+    kernel, stride, padding = (per_axis(x, count) for x in (kernel_size, stride or kernel_size, padding))
+    total = linalg.add_up(slide(self, shape, kernel, stride, padding, [1] * count), shape, kernel)
+    if divisor_override:
+        return scale(total, 1 / divisor_override, shape)
+    lengths = []
+    for axis in range(-count, 0):
+        starts = np.arange(shape[axis]) * stride[axis] - padding[axis]
+        margin = padding[axis] if count_include_pad else 0
+        ends = np.minimum(starts + kernel[axis], shape_of(self)[axis] + margin)
+        lengths.append(ends - np.maximum(starts, -margin))
+    factors = 1 / functools.reduce(np.multiply.outer, lengths)
+    if factors.min() == factors.max():
+        return scale(total, factors.max(), shape)
+    return multiply(shape, total, linalg.constant(factors))
+
+
+def _average_adaptively(count: int, shape: Shape, self: ir.Value, output_size: object) -> ir.Value:
+    """Window i of m, over n elements, runs from ⌊i·n/m⌋ to ⌈(i+1)·n/m⌉."""
+    first, sizes = len(shape) - count, shape_of(self)
+    if all(n % m == 0 for n, m in zip(sizes, shape, strict=True)):
+        kernel = [n // m for n, m in zip(sizes, shape, strict=True)][first:]
+        return _average(count, shape, self, kernel, kernel, [0])
+    every = loops(len(shape) + count)
+    indices, weights, weight_indices = every[:first], [], []
+    for axis, tap in zip(range(first, len(shape)), every[len(shape) :], strict=True):
+        bounds = np.arange(shape[axis] + 1) * sizes[axis]
+        starts = bounds[:-1] // shape[axis]
+        lengths = (-(-bounds[1:] // shape[axis]) - starts)[:, None]
+        weights.append((np.arange(lengths.max()) < lengths) / lengths)
+        weight_indices += [every[axis], tap]
+        indices.append(ir.AffineExpr.get_floor_div(every[axis] * sizes[axis], shape[axis]) + tap)
+        sizes[axis] = int(starts[-1] + lengths.max())
+    weight = linalg.constant(functools.reduce(np.multiply.outer, weights))
+    padded = slices.pad(self, [0] * len(shape), sizes, 0)
+    return linalg.contract([(padded, indices), (weight, weight_indices)], shape, count)
+
+
+for _count in 1, 2, 3:
+    converts(f"avg_pool{_count}d")(functools.partial(_average, _count))
+    converts(f"adaptive_avg_pool{_count}d", f"_adaptive_avg_pool{_count}d")(
+        functools.partial(_average_adaptively, _count)
+    )
