@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.printing import print_amount, print_ratio
-from benchmarks.workloads import MODEL_SPEEDUP, PARAMETER_SETS, PERCEPTRONS
+from benchmarks.workloads import MODELS, PARAMETER_SETS
 
 USES_FASTEST = os.environ.get("FHELIUM_ISA", "host") in ("host", "avx512-ifma")
 HAS_IFMA = USES_FASTEST and "avx512ifma" in Path("/proc/cpuinfo").read_text()
@@ -56,24 +56,25 @@ def compare_primitives(name: str, peer_python: str, profile: str) -> None:
 def compare_model(name: str, peer_python: str, profile: str) -> None:
     with tempfile.TemporaryDirectory() as cache:
         cold, ours = (collect(sys.executable, "ours", name, profile, FHELIUM_CACHE=cache) for _ in range(2))
-    orion = collect(peer_python, "peers.orion", name)
-    print(f"{name}, against Orion v2 (relative errors {ours['error']:.0e} and {orion['error']:.0e})")
-    print_ratio("evaluate", ours["evaluate"], orion["evaluate"], scaled(MODEL_SPEEDUP))
-    print_ratio("on two threads", ours["two threads"], ours["evaluate"], None)
+    model = MODELS[name]
+    orion = collect(peer_python, "peers.orion", model.rival or name)
+    rival = f"Orion v2's {model.rival}" if model.rival else "Orion v2"
+    print(f"{name}, against {rival} (relative errors {ours['error']:.0e} and {orion['error']:.0e})")
+    print_ratio("evaluate", ours["evaluate"], orion["evaluate"], scaled(model.speedup))
+    print_ratio("on two threads", ours["two threads"], ours["evaluate"], model.two_thread_speedup)
     print_estimate("time", ours["estimate"], ours["as tuned"])
-    for label, amount, unit, most in (
-        ("build, keys and link", ours["setup"], "s", 3),
-        ("with a cold kernel cache", cold["setup"], "s", 8),
-        ("keys", ours["key bytes"] / 1e6, "MB", 10),
-        ("request", ours["request bytes"] / 1e3, "kB", 200),
+    for label, amount, unit in (
+        ("build, keys and link", ours["setup"], "s"),
+        ("with a cold kernel cache", cold["setup"], "s"),
+        ("peak memory", ours["peak bytes"] / 1e9, "GB"),
+        ("keys", ours["key bytes"] / 1e6, "MB"),
+        ("request", ours["request bytes"] / 1e3, "kB"),
     ):
-        print_amount(label, amount, unit, most if name == "mlp" else None)
+        print_amount(label, amount, unit, model.most.get(label))
 
 
 def main() -> None:
-    comparisons = dict.fromkeys(PARAMETER_SETS, compare_primitives) | dict.fromkeys(
-        PERCEPTRONS, compare_model
-    )
+    comparisons = dict.fromkeys(PARAMETER_SETS, compare_primitives) | dict.fromkeys(MODELS, compare_model)
     alone = ["transforms", "layouts"]
     names = [*comparisons, *alone]
     parser = argparse.ArgumentParser(prog="benchmarks", description=__doc__)

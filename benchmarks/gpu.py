@@ -24,6 +24,7 @@ from fhelium.mlir import ir
 
 CONFIG = fhelium.CkksConfig(16, [50] * 28)
 NTT_TARGET = 0.04
+MODEL_TARGETS = {"mlp": 0.5, "lenet": 5}
 QUEUED = 20
 
 
@@ -76,8 +77,9 @@ def list_programs(
     yield "rotate", 0.45, *build(rotate, config)
     yield "multiply", 0.55, *build(lambda x: x * x, config)
     yield "7 hoisted rotations", 1.6, *build(lambda x: tuple(x.roll(step) for step in range(1, 8)), config)
-    model, x = make_model("mlp")
-    yield "mlp", 0.5, fhelium.build(model, x, target="cuda"), x
+    for name, most in MODEL_TARGETS.items():
+        model, x = make_model(name)
+        yield name, most, fhelium.build(model, x, target="cuda"), x
 
 
 def link(

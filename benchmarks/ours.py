@@ -1,16 +1,16 @@
 """Fhelium's side, through the public interface. A figure counts only if its result decrypts correctly."""
 
 import json
+import resource
 import sys
 import time
 from collections.abc import Callable
-from itertools import pairwise
 
 import torch
 
 import fhelium
 from benchmarks.timing import measure
-from benchmarks.workloads import PARAMETER_SETS, PERCEPTRONS
+from benchmarks.workloads import MODELS, PARAMETER_SETS
 
 TOLERANCE = 1e-3
 
@@ -22,9 +22,9 @@ class Square(torch.nn.Module):
 
 def make_model(name: str) -> tuple[torch.nn.Module, torch.Tensor]:
     torch.manual_seed(0)
-    widths = PERCEPTRONS[name]
-    layers = [layer for sizes in pairwise(widths) for layer in (Square(), torch.nn.Linear(*sizes))]
-    return torch.nn.Sequential(*layers[1:]).eval(), torch.rand(1, widths[0])
+    classes = vars(torch.nn) | {"Square": Square}
+    layers = [classes[kind](*arguments) for kind, *arguments in MODELS[name].layers]
+    return torch.nn.Sequential(*layers).eval(), torch.rand(MODELS[name].shape)
 
 
 def time_program(
@@ -42,7 +42,8 @@ def time_program(
     setup = time.perf_counter() - start
 
     request, clear = client.encrypt(x), source(x).detach()
-    figures, errors = {}, []
+    executable(request)
+    figures, errors = {"peak bytes": 1024.0 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss}, []
     for label, run in (("evaluate", executable), ("two threads", compilation.link(keys=keys, threads=2))):
         figures[label] = measure(lambda run=run: run(request))  # type: ignore[misc]
         response = run(request)
@@ -67,7 +68,7 @@ def time_program(
 
 
 def run(name: str, profile: str) -> dict[str, float]:
-    if name in PERCEPTRONS:
+    if name in MODELS:
         return time_program(*make_model(name), profile)
     chosen = PARAMETER_SETS[name]
     config = fhelium.CkksConfig(chosen.log_n, chosen.q_bits)

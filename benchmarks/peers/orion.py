@@ -3,7 +3,6 @@
 import json
 import sys
 from contextlib import redirect_stdout
-from itertools import pairwise
 
 import orion_compiler
 import orion_evaluator
@@ -12,21 +11,21 @@ from lattigo import ckks, rlwe
 from orion_compiler import nn
 
 from benchmarks.timing import measure
-from benchmarks.workloads import PERCEPTRONS
+from benchmarks.workloads import MODELS
 
 LOG_N = 13
 BSGS_RATIO = 8
-CHAINS = {"mlp": ([36, *[32] * 3], [41] * 2), "mlp3": ([29, *[26] * 5], [27] * 2)}
+CHAINS = {"mlp": ([36, *[32] * 3], [41] * 2)} | dict.fromkeys(("mlp3", "lola"), ([29, *[26] * 5], [27] * 2))
 """The bits of Q and of P."""
 
 
-class Perceptron(nn.Module):  # type: ignore[misc]
-    def __init__(self, widths: tuple[int, ...]) -> None:
+class Network(nn.Module):  # type: ignore[misc]
+    def __init__(self, name: str) -> None:
         super().__init__()
-        for depth, sizes in enumerate(pairwise(widths)):
-            if depth:
-                self.add_module(f"square{depth}", nn.Quad())
-            self.add_module(f"linear{depth}", nn.Linear(*sizes, bsgs_ratio=BSGS_RATIO))
+        for depth, (kind, *arguments) in enumerate(MODELS[name].layers):
+            options = {"bsgs_ratio": BSGS_RATIO} if kind in ("Linear", "Conv2d") else {}
+            layer = nn.Quad if kind == "Square" else getattr(nn, kind)
+            self.add_module(f"{kind}{depth}", layer(*arguments, **options))
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         for step in self.children():
@@ -34,7 +33,7 @@ class Perceptron(nn.Module):  # type: ignore[misc]
         return x
 
 
-def compile_model(name: str, model: Perceptron, example: torch.Tensor) -> orion_evaluator.Model:
+def compile_model(name: str, model: Network, example: torch.Tensor) -> orion_evaluator.Model:
     q_bits, p_bits = CHAINS[name]
     uniform_ternary_weight = 2**LOG_N * 2 // 3
     settings = orion_compiler.CKKSParams(
@@ -52,7 +51,7 @@ def compile_model(name: str, model: Perceptron, example: torch.Tensor) -> orion_
 
 def run(name: str) -> dict[str, float]:
     torch.manual_seed(0)
-    model, x = Perceptron(PERCEPTRONS[name]), torch.rand(1, PERCEPTRONS[name][0])
+    model, x = Network(name), torch.rand(MODELS[name].shape)
     model.eval()
     clear = model(x).detach()[0]
     compiled = compile_model(name, model, x)
@@ -65,7 +64,7 @@ def run(name: str) -> dict[str, float]:
         keygen.gen_relin_key(secret), [keygen.gen_galois_key(secret, g) for g in needs["galois_elements"]]
     )
     server = orion_evaluator.Evaluator(description, keys.marshal_binary())
-    padded = torch.nn.functional.pad(x[0], (0, slots - x.numel())).tolist()
+    padded = torch.nn.functional.pad(x.flatten(), (0, slots - x.numel())).tolist()
     encryptor = rlwe.Encryptor(scheme, keygen.gen_public_key(secret))
     request = [encryptor.encrypt_new(codec.encode(padded, level, scheme.default_scale())).marshal_binary()]
 

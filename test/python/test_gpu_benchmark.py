@@ -16,5 +16,6 @@ def test_counts(capsys):
 
 def test_times(capsys, monkeypatch):
     monkeypatch.setattr(benchmark, "measure", lambda call: 1e-6)
+    monkeypatch.delitem(benchmark.MODEL_TARGETS, "lenet")  # Too large to emulate quickly.
     benchmark.print_times(EmulatedGpu(), CONFIG)
     assert capsys.readouterr().out.count("at most") == 5
