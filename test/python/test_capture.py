@@ -55,9 +55,6 @@ class Counter(nn.Module):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        (lambda x: x**0.5, "exponent"),
-        (lambda x: x**-1, "exponent"),
-        (lambda x: 2**x, "exponent"),
         (lambda x: x / 0, "division by zero"),
         (lambda x: x / torch.arange(4), "NaN or infinity"),
         (lambda x: x * float("nan"), "NaN or infinity"),

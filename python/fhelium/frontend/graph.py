@@ -85,15 +85,51 @@ def _replace_template(node: Node, position: int) -> None:
         node.update_arg(position, zeros)
 
 
+def _divide_directly(node: Node) -> None:
+    """Drops an expansion of the divisor that broadcasting would do."""
+    dividend, divisor = node.args[:2]
+    if (
+        not isinstance(divisor, Node)
+        or name_of(divisor) not in ("expand", "expand_as")
+        or not is_static(node)
+    ):
+        return
+    if isinstance(dividend, Node) and is_static(dividend) and type_of(dividend).shape == type_of(node).shape:
+        node.update_arg(1, divisor.args[0])
+
+
+def is_divided_by_its_norm(node: Node) -> bool:
+    """Whether this is `x / x.norm()`, perhaps with a floor under the norm, as in `F.normalize`."""
+    if name_of(node) != "div" or node.kwargs.get("rounding_mode"):
+        return False
+    norm = node.args[1]
+    if (
+        isinstance(norm, Node)
+        and name_of(norm) in ("clamp", "clamp_min")
+        and arguments_of(norm).get("max") is None
+    ):
+        norm = norm.args[0]
+    if not isinstance(norm, Node) or name_of(norm) != "linalg_vector_norm":
+        return False
+    given = arguments_of(norm)
+    return given["self"] is node.args[0] and given["ord"] > 0 and (given["keepdim"] or not given["dim"])
+
+
+def simplify_node(node: Node) -> None:
+    if node.target is operator.getitem:
+        _slice_directly(node)
+    elif node.target is _aten.detach_.default:
+        node.target = _aten.detach.default
+    elif node.target is _aten.div.Tensor:
+        _divide_directly(node)
+    elif node.op == "call_function" and name_of(node) in _TEMPLATES:
+        _replace_template(node, _TEMPLATES[name_of(node)])
+
+
 def simplify(original: Graph) -> Graph:
     """A copy in which no op has several results needlessly, or reads a tensor only for its type."""
     graph = Graph()
     graph.output(graph.graph_copy(original, {}))
     for node in list(graph.nodes):
-        if node.target is operator.getitem:
-            _slice_directly(node)
-        elif node.target is _aten.detach_.default:
-            node.target = _aten.detach.default
-        elif node.op == "call_function" and name_of(node) in _TEMPLATES:
-            _replace_template(node, _TEMPLATES[name_of(node)])
+        simplify_node(node)
     return graph

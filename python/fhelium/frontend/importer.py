@@ -28,7 +28,9 @@ def _is_empty(node: Node) -> bool:
 def _is_convertible(node: Node) -> bool:
     """Whether IR gives what torch gives for this op on public data."""
     name = name_of(node)
-    if name not in ops.CONVERTERS or not all(map(is_static, [node, *node.all_input_nodes])):
+    if name not in ops.CONVERTERS or name in ops.SECRET_ONLY:
+        return False
+    if not all(map(is_static, [node, *node.all_input_nodes])):
         return False
     dtype, operands = type_of(node).dtype, [type_of(operand).dtype for operand in node.all_input_nodes]
     rounds = name in ops.CASTS and any(operand != dtype for operand in operands)
@@ -91,10 +93,11 @@ class Importer:
     def _check_types(self, node: Node) -> None:
         result, target = type_of(node), node.target
         check_rank(f"the result of '{target}'", result.shape)
-        if not result.dtype.is_floating_point:
+        is_condition = result.dtype == torch.bool and name_of(node) in ops.CONDITIONS
+        if not result.dtype.is_floating_point and not is_condition:
             raise FheliumError(f"'{target}' gives {result.dtype}; CKKS computes on floating-point tensors")
         secrets = {type_of(operand).dtype for operand in node.all_input_nodes if operand in self._secrets}
-        if result.dtype.itemsize < 4 and secrets - {result.dtype}:
+        if result.dtype.itemsize < 4 and secrets - {result.dtype, torch.bool} and not is_condition:
             raise FheliumError(
                 f"'{target}' rounds a secret value to {result.dtype}, which an encrypted program cannot do; "
                 "keep it in float32 or float64"
@@ -132,7 +135,7 @@ class Importer:
                     with located(node):
                         self._values[node] = self._convert(node)
                 except FheliumError:
-                    # Torch computes the public cases that a converter refuses, such as `weight**-1`.
+                    # Torch computes the public cases that a converter refuses, such as a floor division.
                     if node in self._secrets or name_of(node) == "fhelium::pin":
                         raise
         return [self._get(node) for node in results]

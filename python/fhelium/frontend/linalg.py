@@ -12,6 +12,8 @@ from fhelium.mlir.dialects import arith, tensor
 Indexed = tuple[ir.Value, Sequence[ir.AffineExpr]]
 """A tensor, and its index on each axis as an expression of the loops."""
 
+_RESHAPES = "tensor.collapse_shape", "tensor.expand_shape"
+
 
 def tensor_type(shape: Sequence[int]) -> ir.Type:
     return ir.RankedTensorType.get(list(shape), ir.F64Type.get())
@@ -31,17 +33,29 @@ def splat(shape: Sequence[int], number: float) -> ir.Value:
     return arith.ConstantOp(kind, elements).result
 
 
+def splat_value(value: ir.Value) -> float | None:
+    """The one number in a constant, if that is what `value` is."""
+    if producer_of(value) != "arith.constant":
+        return None
+    elements = value.owner.attributes["value"]
+    return elements.get_splat_value().value if elements.is_splat else None
+
+
 def constant(values: np.ndarray) -> ir.Value:
     elements = ir.DenseElementsAttr.get(np.ascontiguousarray(values, np.float64))
     return arith.ConstantOp(elements.type, elements).result
 
 
 def _generic(
-    inputs: Sequence[Indexed], shape: Sequence[int], reductions: int, body: Callable[..., ir.Value]
+    inputs: Sequence[Indexed],
+    shape: Sequence[int],
+    reductions: int,
+    body: Callable[..., ir.Value],
+    initial: float = 0,
 ) -> ir.Value:
     """The loops are the result's axes and then `reductions` more."""
     count = len(shape) + reductions
-    operands = [*inputs, (splat(shape, 0), loops(len(shape)))]
+    operands = [*inputs, (splat(shape, initial), loops(len(shape)))]
     kinds = ["parallel"] * len(shape) + ["reduction"] * reductions
     attributes = {
         "indexing_maps": ir.ArrayAttr.get(
@@ -76,15 +90,28 @@ def contract(factors: Sequence[Indexed], shape: Sequence[int], reductions: int) 
     return _generic(factors, shape, reductions, body)
 
 
-def _window(shape: Sequence[int], extents: Sequence[int]) -> Indexed:
-    """An operand that no body reads. linalg takes the length of a loop from an axis that it indexes alone."""
-    return splat(extents, 0), loops(len(shape) + len(extents))[len(shape) :]
+def _reduce(
+    source: Indexed,
+    shape: Sequence[int],
+    extents: Sequence[int],
+    combine: Callable[..., ir.Value],
+    initial: float,
+) -> ir.Value:
+    operands, reduced = [source], loops(len(shape) + len(extents))[len(shape) :]
+    if not all(loop in source[1] for loop in reduced):
+        # linalg takes the length of a loop from an axis that it indexes alone. The body ignores this one.
+        operands.append((splat(extents, 0), reduced))
+    return _generic(operands, shape, len(extents), lambda first, *rest: combine(rest[-1], first), initial)
 
 
 def add_up(source: Indexed, shape: Sequence[int], extents: Sequence[int]) -> ir.Value:
     """Sums over loops of `extents`, which follow the result's axes."""
-    operands = [source, _window(shape, extents)]
-    return _generic(operands, shape, len(extents), lambda element, _, total: arith.addf(total, element))
+    return _reduce(source, shape, extents, arith.addf, 0)
+
+
+def maximize(source: Indexed, shape: Sequence[int], extents: Sequence[int]) -> ir.Value:
+    """As `add_up`, for the largest element."""
+    return _reduce(source, shape, extents, arith.maximumf, -math.inf) if extents else gather(source, shape)
 
 
 def broadcast_indices(sizes: Sequence[int], indices: Sequence[ir.AffineExpr]) -> list[ir.AffineExpr]:
@@ -104,11 +131,14 @@ def producer_of(value: ir.Value) -> str | None:
     return None if isinstance(value.owner, ir.Block) else value.owner.operation.name
 
 
+def before_reshapes(value: ir.Value) -> ir.Value:
+    while producer_of(value) in _RESHAPES:
+        value = value.owner.operands[0]
+    return value
+
+
 def reshape(value: ir.Value, shape: Sequence[int]) -> ir.Value:
-    while shape_of(value) != list(shape) and producer_of(value) in (
-        "tensor.collapse_shape",
-        "tensor.expand_shape",
-    ):
+    while shape_of(value) != list(shape) and producer_of(value) in _RESHAPES:
         value = value.owner.operands[0]
     if shape_of(value) == list(shape):
         return value

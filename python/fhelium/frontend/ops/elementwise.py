@@ -6,25 +6,25 @@ from fhelium.errors import FheliumError
 from fhelium.frontend import linalg
 from fhelium.frontend.ops.registry import Operand, Shape, converts
 from fhelium.mlir import ir
-from fhelium.mlir.dialects import arith, math
+from fhelium.mlir.dialects import arith
 
 
-def _spread(operand: Operand, shape: Shape) -> ir.Value:
+def spread(operand: Operand, shape: Shape) -> ir.Value:
     return linalg.broadcast(operand, shape) if isinstance(operand, ir.Value) else linalg.splat(shape, operand)
 
 
 def scale(operand: Operand, factor: float, shape: Shape) -> ir.Value:
-    return _spread(operand, shape) if factor == 1 else multiply(shape, operand, factor)
+    return spread(operand, shape) if factor == 1 else multiply(shape, operand, factor)
 
 
 @converts("add")
 def add(shape: Shape, self: Operand, other: Operand, alpha: float = 1) -> ir.Value:
-    return arith.addf(_spread(self, shape), scale(other, alpha, shape))
+    return arith.addf(spread(self, shape), scale(other, alpha, shape))
 
 
 @converts("sub", "subtract")
 def subtract(shape: Shape, self: Operand, other: Operand, alpha: float = 1) -> ir.Value:
-    return arith.subf(_spread(self, shape), scale(other, alpha, shape))
+    return arith.subf(spread(self, shape), scale(other, alpha, shape))
 
 
 @converts("rsub")
@@ -34,14 +34,17 @@ def _subtract_from(shape: Shape, self: Operand, other: Operand, alpha: float = 1
 
 @converts("mul", "multiply")
 def multiply(shape: Shape, self: Operand, other: Operand) -> ir.Value:
-    return arith.mulf(_spread(self, shape), _spread(other, shape))
+    return arith.mulf(spread(self, shape), spread(other, shape))
 
 
 @converts("div", "divide", "true_divide")
 def _divide(shape: Shape, self: Operand, other: Operand, rounding_mode: str | None = None) -> ir.Value:
     if rounding_mode is not None:
         raise FheliumError("a division that rounds is not supported")
-    return arith.divf(_spread(self, shape), _spread(other, shape))
+    if isinstance(other, ir.Value) and linalg.shape_of(other) != list(shape):
+        # The reciprocal then joins the function that gave the divisor, on the smaller tensor.
+        return multiply(shape, self, _divide(linalg.shape_of(other), 1, other))
+    return arith.divf(spread(self, shape), spread(other, shape))
 
 
 @converts("reciprocal")
@@ -54,11 +57,9 @@ def _negate(shape: Shape, self: ir.Value) -> ir.Value:
     return arith.negf(self)
 
 
-@converts("pow", "square")
-def _power(shape: Shape, self: Operand, exponent: Operand = 2) -> ir.Value:
-    if isinstance(exponent, ir.Value) or exponent < 0 or not float(exponent).is_integer():
-        raise FheliumError("pow needs an exponent that is a Python integer, 0 or more")
-    return math.powf(_spread(self, shape), _spread(exponent, shape))
+@converts("square")
+def _square(shape: Shape, self: ir.Value) -> ir.Value:
+    return arith.mulf(self, self)
 
 
 @converts("dropout", "feature_dropout", "alpha_dropout", "feature_alpha_dropout")
@@ -84,4 +85,4 @@ def _full(shape: Shape, fill_value: float, **_: Any) -> ir.Value:
 
 @converts("fill")
 def _fill(shape: Shape, self: ir.Value, value: Operand) -> ir.Value:
-    return _spread(value, shape)
+    return spread(value, shape)

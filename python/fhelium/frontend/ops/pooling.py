@@ -1,14 +1,17 @@
 """Pooling over any number of axes."""
 
 import functools
+import math
 from collections.abc import Sequence
+from fractions import Fraction
 
 import numpy as np
+import torch
 
 from fhelium.frontend import linalg, slices
 from fhelium.frontend.linalg import loops, shape_of
 from fhelium.frontend.ops.elementwise import multiply, scale
-from fhelium.frontend.ops.registry import Shape, converts
+from fhelium.frontend.ops.registry import Shape, converts, converts_secret, decomposes
 from fhelium.frontend.ops.windows import per_axis, slide
 from fhelium.mlir import ir
 
@@ -62,8 +65,58 @@ def _average_adaptively(count: int, shape: Shape, self: ir.Value, output_size: o
     return linalg.contract([(padded, indices), (weight, weight_indices)], shape, count)
 
 
-for _count in 1, 2, 3:
-    converts(f"avg_pool{_count}d")(functools.partial(_average, _count))
-    converts(f"adaptive_avg_pool{_count}d", f"_adaptive_avg_pool{_count}d")(
-        functools.partial(_average_adaptively, _count)
+def _maximize(
+    count: int,
+    shape: Shape,
+    self: ir.Value,
+    kernel_size: Sequence[int],
+    stride: Sequence[int],
+    padding: Sequence[int],
+    dilation: Sequence[int],
+    ceil_mode: bool,
+) -> ir.Value:
+    kernel, stride, padding = (per_axis(x, count) for x in (kernel_size, stride or kernel_size, padding))
+    window = slide(self, shape, kernel, stride, padding, per_axis(dilation, count), -math.inf)
+    return linalg.maximize(window, shape, kernel)
+
+
+torch.library.define("fhelium::adaptive_max", "(Tensor tensor, int[] sizes) -> Tensor")
+torch.library.impl(
+    "fhelium::adaptive_max",
+    "meta",
+    lambda tensor, sizes: tensor.new_empty([*tensor.shape[: -len(sizes)], *sizes]),
+)
+
+
+@converts_secret("fhelium::adaptive_max")
+def _maximize_adaptively(shape: Shape, tensor: ir.Value, sizes: Sequence[int]) -> ir.Value:
+    """With n/m in lowest terms, window i holds the elements ⌊(i·n + t)/m⌋ for t from 0 to n - 1.
+
+    Values of t that lie at most m apart reach them all, and reading one twice does no harm.
+    """
+    first, every = len(shape) - len(sizes), loops(len(shape) + len(sizes))
+    indices, extents = every[:first], []
+    for axis, tap in zip(range(first, len(shape)), every[len(shape) :], strict=True):
+        n, m = Fraction(shape_of(tensor)[axis], shape[axis]).as_integer_ratio()
+        gaps = -(-(n - 1) // m)
+        t = tap if m == 1 else ir.AffineExpr.get_floor_div(tap * (n - 1), max(gaps, 1))
+        indices.append(ir.AffineExpr.get_floor_div(every[axis] * n + t, m))
+        extents.append(gaps + 1)
+    return linalg.maximize((tensor, indices), shape, extents)
+
+
+def _register(count: int) -> None:
+    average, adaptive = (functools.partial(each, count) for each in (_average, _average_adaptively))
+    converts(f"avg_pool{count}d")(average)
+    converts(f"adaptive_avg_pool{count}d", f"_adaptive_avg_pool{count}d")(adaptive)
+    converts_secret(f"max_pool{count}d")(functools.partial(_maximize, count))
+    # A converter gives one result, and these two give indices as well.
+    without_indices = getattr(torch, f"max_pool{count}d")
+    decomposes(f"max_pool{count}d_with_indices")(lambda self, **options: without_indices(self, **options))
+    decomposes(f"adaptive_max_pool{count}d")(
+        lambda self, output_size: torch.ops.fhelium.adaptive_max(self, per_axis(output_size, count))
     )
+
+
+for _count in 1, 2, 3:
+    _register(_count)

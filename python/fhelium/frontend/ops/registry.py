@@ -19,8 +19,12 @@ _Formula = TypeVar("_Formula", bound=Callable[..., Any])
 
 CONVERTERS: dict[str, Converter] = {}
 """By op name, such as `add`, whatever the overload."""
+SECRET_ONLY: set[str] = set()
+"""The ops with a converter that torch computes where their operands are public."""
 FORMULAS: dict[str, Callable[..., Any]] = {}
-"""Likewise. They apply to secret values only."""
+"""By op name. They apply to secret values only."""
+BORROWED: set[str] = set()
+"""The ops whose formula is torch's own decomposition."""
 
 
 def converts(*names: str) -> Callable[[Converter], Converter]:
@@ -29,6 +33,11 @@ def converts(*names: str) -> Callable[[Converter], Converter]:
         return converter
 
     return register
+
+
+def converts_secret(*names: str) -> Callable[[Converter], Converter]:
+    SECRET_ONLY.update(names)
+    return converts(*names)
 
 
 def decomposes(*names: str) -> Callable[[_Formula], _Formula]:
