@@ -51,6 +51,16 @@ MlirAttribute fheliumAttributeGetFields(MlirAttribute wrapped) {
         .add("rolls", layout.getRolls())
         .add("ciphertexts", layout.getNumCiphertexts())
         .add("period", layout.getPeriod());
+  if (auto fit = dyn_cast<rotom::FitAttr>(attr))
+    return fields.add("low", fit.getLow())
+        .add("high", fit.getHigh())
+        .add("method", fit.getMethod())
+        .add("degree", fit.getDegree())
+        .add("depth", fit.getDepth())
+        .add("error", fit.getError())
+        .add("share", fit.getShare())
+        .add("slack", fit.getSlack())
+        .add("guarded", fit.getGuarded());
   if (auto parameters = dyn_cast<fhe::ParametersAttr>(attr))
     return fields.add("log_n", parameters.getLogN())
         .add("q", parameters.getQ())
@@ -68,7 +78,13 @@ MlirAttribute fheliumAttributeGetFields(MlirAttribute wrapped) {
         .add("noise", precision.getNoise())
         .add("bound", precision.getBound())
         .add("limit", precision.getLimit())
-        .add("limbs", precision.getLimbs());
+        .add("limbs", precision.getLimbs())
+        .add("approximation", precision.getApproximation());
+  if (auto guard = dyn_cast<fhe::GuardAttr>(attr))
+    return fields.add("low", guard.getLow())
+        .add("high", guard.getHigh())
+        .add("reach", guard.getReach())
+        .add("slack", guard.getSlack());
   if (auto counts = dyn_cast<fhe::StatisticsAttr>(attr))
     return fields.add("depth", counts.getDepth())
         .add("rotations", counts.getRotations())

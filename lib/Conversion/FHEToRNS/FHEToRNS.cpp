@@ -252,6 +252,8 @@ Ciphertexts Lowering::lower(Operation *op) {
   if (auto dot = dyn_cast<DotOp>(op))
     return lowerDot(dot);
   Ciphertexts input = lowered.at(op->getOperand(0));
+  if (isa<ConfineOp>(op))
+    return input;
   if (auto transform = dyn_cast<LinearTransformOp>(op))
     return lowerTransform(transform, input);
 

@@ -39,13 +39,14 @@ class Input(Port):
 
 @dataclass(frozen=True)
 class Output(Port):
-    """`allowed` to `limbs` are those of `#fhe.precision`."""
+    """`allowed` to `approximation` are those of `#fhe.precision`."""
 
     allowed: float
     noise: float
     bound: float
     limit: float
     limbs: int
+    approximation: float
 
 
 @dataclass(frozen=True)

@@ -270,7 +270,7 @@ ProgramCost::ProgramCost(Block &block)
     } else if (isa<MulOp>(op)) {
       each.products = kProductTerms;
       secretProducts += count;
-    } else if (!isa<DropOp>(op)) {
+    } else if (!isa<DropOp, ConfineOp>(op)) {
       each.products = 2;
       if (isa<AddPlainOp, MulPlainOp>(op))
         each.plainWords = 2 * getPeriod(op.getOperand(1));

@@ -38,33 +38,57 @@ static double getKeySwitchVariance(const Chain &chain, int64_t level) {
 /// Real slots make the coefficients symmetric, so all of the error is real.
 static double getEncodingVariance(double degree) { return degree / 12; }
 
-double NoiseModel::getNoiseShare(const Chain &chain) const {
-  double degree = chain.getDegree(), variance = 0, bias = 0;
-  for (auto [place, weight] : weights) {
-    auto [source, level, id] = place;
-    double scale = id.getValue(chain), noise = 0;
-    if (source == Source::Factor || source == Source::Scalar)
-      scale = chain.getProductScale(level) / scale;
-    switch (source) {
-    case Source::Fresh:
-      noise = getFreshVariance(degree);
-      break;
-    case Source::Rounding:
-      noise = getRoundingVariance(degree, chain.p.size() + chain.levels[level]);
-      break;
-    case Source::KeySwitch:
-      noise = getKeySwitchVariance(chain, level);
-      break;
-    case Source::Addend:
-    case Source::Factor:
-      noise = getEncodingVariance(degree);
-      break;
-    case Source::Scalar:
-      bias += weight / 2 / scale;
-    }
-    variance += weight / scale * noise / scale;
+NoiseModel::Error NoiseModel::getError(const Chain &chain, Place place,
+                                       double weight) {
+  auto [source, level, id] = place;
+  double degree = chain.getDegree(), scale = id.getValue(chain), noise = 0;
+  if (source == Source::Factor || source == Source::Scalar)
+    scale = chain.getProductScale(level) / scale;
+  switch (source) {
+  case Source::Fresh:
+    noise = getFreshVariance(degree);
+    break;
+  case Source::Rounding:
+    noise = getRoundingVariance(degree, chain.p.size() + chain.levels[level]);
+    break;
+  case Source::KeySwitch:
+    noise = getKeySwitchVariance(chain, level);
+    break;
+  case Source::Addend:
+  case Source::Factor:
+    noise = getEncodingVariance(degree);
+    break;
+  case Source::Scalar:
+    return {0, weight / 2 / scale};
   }
-  return 6 * std::sqrt(variance) + bias;
+  return {weight / scale * noise / scale, 0};
+}
+
+NoiseModel::Error NoiseModel::getError(const Chain &chain) const {
+  Error total;
+  for (auto [place, weight] : weights) {
+    Error own = getError(chain, place, weight);
+    total.variance += own.variance, total.bias += own.bias;
+  }
+  return total;
+}
+
+double NoiseModel::getNoiseShare(const Chain &chain) const {
+  Error error = getError(chain);
+  return 6 * std::sqrt(error.variance) + error.bias;
+}
+
+llvm::MapVector<Operation *, double>
+NoiseModel::apportion(const Chain &chain) const {
+  double deviation = std::sqrt(getError(chain).variance),
+         total = getNoiseShare(chain);
+  llvm::MapVector<Operation *, double> shares;
+  for (auto [op, place, weight] : origins) {
+    Error own = getError(chain, place, weight);
+    if (op && deviation)
+      shares[op] += (6 * own.variance / deviation + own.bias) / total;
+  }
+  return shares;
 }
 
 NoiseModel::Demands NoiseModel::getDemands(int64_t logDegree) const {
@@ -127,8 +151,8 @@ PrecisionAttr NoiseModel::getPrecision(MLIRContext *context,
       return {};
     limit = std::exp2(room - kGuardBits);
   }
-  return PrecisionAttr::get(context, result.allowed,
-                            getNoiseShare(chain) * result.allowed * kNoiseShare,
-                            std::fmin(result.bound, DBL_MAX),
-                            std::fmin(limit, DBL_MAX), limbs);
+  return PrecisionAttr::get(
+      context, result.allowed, getNoiseShare(chain) * result.getNoiseBudget(),
+      std::fmin(result.bound, DBL_MAX), std::fmin(limit, DBL_MAX), limbs,
+      result.approximation);
 }

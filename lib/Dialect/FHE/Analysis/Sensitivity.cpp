@@ -1,11 +1,16 @@
 //===- Sensitivity.cpp - Reads a noise model off a program ----------------===//
 
+#include "Curves.h"
 #include "fhelium/Dialect/FHE/Analysis/Cost.h"
 #include "fhelium/Dialect/FHE/Analysis/Noise.h"
 
 using namespace mlir;
 using namespace fhelium;
 using namespace fhelium::fhe;
+
+/// A term of a polynomial keeps its noise this far below 1, however little it
+/// matters to first order.
+static constexpr double kLeastTermSensitivity = 256;
 
 namespace {
 struct Magnitude {
@@ -38,6 +43,11 @@ struct Sensitivity {
     return {sum * rows, std::min(root * spectral, sum * rows)};
   }
   Sensitivity times(double factor) const { return through(factor, factor); }
+  Sensitivity atLeast(double least) const {
+    return {std::max(sum, least), std::max(root, least)};
+  }
+  /// Errors that reach a result along several paths may add up in step.
+  void operator+=(Sensitivity other) { sum += other.sum, root += other.root; }
 };
 } // namespace
 
@@ -66,13 +76,21 @@ private:
 
   void define(Value value, ScaleId scale, Magnitude magnitude);
   void pass(Value operand, Sensitivity sensitivity);
+  Sensitivity retraceCurve(Operation *op);
+  void record(NoiseModel::Place place, double weight);
   /// Records `times` independent errors in each slot of `value`.
   void addNoise(Source source, Value value, double sensitivity, double times);
   void addKeySwitches(Value value, double sensitivity, double times);
 
   NoiseModel model;
   DenseMap<Value, Magnitude> magnitudes;
+  /// For a value with a curve, only through the users that have none.
   DenseMap<Value, Sensitivity> sensitivities;
+  Curves curves;
+  /// The values that depend on a polynomial.
+  DenseSet<Value> approximate;
+  /// The op whose noise is being recorded. Null for that of the inputs.
+  Operation *origin = nullptr;
 };
 } // namespace fhelium::fhe
 
@@ -136,6 +154,12 @@ LogicalResult NoiseModelBuilder::visitForward(Operation *op) {
   // A leftover is part of one sum and part of the next.
   if (auto sum = dyn_cast<RotateSumOp>(op); sum && sum.getLeftovers())
     magnitude.leftover = 2 * std::max(magnitude.leftover, magnitude.observed);
+  if (std::optional<double> size = curves.extend(op))
+    magnitude = Magnitude::fixed(*size);
+  if (isa<ConfineOp>(op) || llvm::any_of(op->getOperands(), [&](Value operand) {
+        return approximate.contains(operand);
+      }))
+    approximate.insert(result);
   define(result, scale, magnitude);
   if (isa<MulOp, DotOp>(op))
     model.squares[level] = true;
@@ -143,17 +167,36 @@ LogicalResult NoiseModelBuilder::visitForward(Operation *op) {
 }
 
 void NoiseModelBuilder::pass(Value operand, Sensitivity sensitivity) {
-  // Errors that reach a result along several paths may add up in step.
-  sensitivities[operand].sum += sensitivity.sum;
-  sensitivities[operand].root += sensitivity.root;
+  if (!origin || !curves.contains(origin->getResult(0)) ||
+      isa<ConfineOp>(origin))
+    sensitivities[operand] += sensitivity;
+}
+
+Sensitivity NoiseModelBuilder::retraceCurve(Operation *op) {
+  Value result = op->getResult(0);
+  Sensitivity total;
+  for (auto [exit, slope] : curves.retrace(op, sensitivities.contains(result)))
+    total += sensitivities.lookup(exit).times(slope);
+  if (auto confine = dyn_cast<ConfineOp>(op))
+    return total.atLeast(1 /
+                         (confine.getSlack().convertToDouble() * kNoiseShare));
+  return total.atLeast(kLeastTermSensitivity /
+                       std::max(1., magnitudes.lookup(result).bound));
+}
+
+void NoiseModelBuilder::record(NoiseModel::Place place, double weight) {
+  if (!weight)
+    return;
+  model.weights[place] += weight;
+  model.origins.push_back({origin, place, weight});
 }
 
 void NoiseModelBuilder::addNoise(Source source, Value value, double sensitivity,
                                  double times) {
-  if (sensitivity && times)
-    model.weights[{source, *getCiphertextType(value).getLevel(),
-                   model.getScale(value)}] +=
-        times * sensitivity * (source == Source::Scalar ? 1 : sensitivity);
+  if (times)
+    record(
+        {source, *getCiphertextType(value).getLevel(), model.getScale(value)},
+        times * sensitivity * (source == Source::Scalar ? 1 : sensitivity));
 }
 
 void NoiseModelBuilder::addKeySwitches(Value value, double sensitivity,
@@ -177,7 +220,10 @@ void NoiseModelBuilder::visitBackward(Operation *op) {
   if (isa<ZeroOp>(op))
     return;
   Value input = op->getOperand(0), result = op->getResult(0);
-  Sensitivity own = sensitivities.lookup(result), passed = own;
+  origin = op;
+  Sensitivity own =
+      curves.contains(result) ? retraceCurve(op) : sensitivities.lookup(result);
+  Sensitivity passed = own;
   double size = magnitudes.lookup(input).observed;
   // An encoded zero is not quite zero, and lets some of a leftover through.
   double masked = std::max(size, magnitudes.lookup(input).leftover);
@@ -238,10 +284,10 @@ void NoiseModelBuilder::visitBackward(Operation *op) {
     addKeySwitches(result, own.root, sum.getCount() - 1);
   } else if (isa<RotateOp, RelinearizeOp>(op)) {
     addKeySwitches(result, own.root, 1);
-  } else if (isa<RescaleOp>(op) && own.root) {
-    int64_t level = model.getScale(input).level;
-    model.weights[{Source::Rounding, level, model.getScale(result)}] +=
-        own.root * own.root;
+  } else if (isa<RescaleOp>(op)) {
+    record(
+        {Source::Rounding, model.getScale(input).level, model.getScale(result)},
+        own.root * own.root);
   }
   passed.sum = std::max(passed.sum, passed.root);
   pass(input, passed);
@@ -273,19 +319,28 @@ FailureOr<NoiseModel> NoiseModelBuilder::build(func::FuncOp entry,
             index, material::kMagnitudeName))
       magnitude.observed = fact.getValue();
     double allowed = tolerance * (magnitude.observed ? magnitude.observed : 1);
+    auto guard = entry.getResultAttrOfType<GuardAttr>(index, kGuardName);
+    if (guard)
+      allowed = guard.getSlack(), magnitude.observed = 1;
     if (!(allowed > 1e-100 && allowed < 1e100))
       return emitError(block.back().getLoc())
              << "result " << index << " has magnitude "
              << formatBriefly(magnitude.observed)
              << ", outside what can be encrypted; rescale the model or narrow "
                 "its inputs' ranges";
-    model.results.push_back({*getCiphertextType(value).getLevel(),
-                             model.getScale(value), allowed, magnitude.observed,
-                             magnitude.bound, magnitude.headroom});
-    pass(value, Sensitivity{1, 1}.times(1 / (allowed * kNoiseShare)));
+    model.results.push_back(
+        {*getCiphertextType(value).getLevel(), model.getScale(value), allowed,
+         magnitude.observed, magnitude.bound, magnitude.headroom,
+         !guard && approximate.contains(value) ? allowed * kApproximationShare
+                                               : 0});
+    // A guard's noise is limited where it is confined.
+    if (!guard)
+      pass(value,
+           Sensitivity{1, 1}.times(1 / model.results.back().getNoiseBudget()));
   }
   for (Operation *op : llvm::reverse(ops))
     visitBackward(op);
+  origin = nullptr;
   for (Value argument : block.getArguments())
     addNoise(Source::Fresh, argument, sensitivities.lookup(argument).root, 1);
 

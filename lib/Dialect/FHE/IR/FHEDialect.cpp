@@ -48,6 +48,7 @@ LogicalResult FHEDialect::verifyOperationAttribute(Operation *op,
   if ((attr.getName() == kParametersName &&
        isa<ParametersAttr>(attr.getValue())) ||
       (attr.getName() == kProfileName && isa<ProfileAttr>(attr.getValue())) ||
+      (attr.getName() == kNoiseName && isa<FloatAttr>(attr.getValue())) ||
       (attr.getName() == kStatisticsName &&
        isa<StatisticsAttr>(attr.getValue())))
     return success();
@@ -125,6 +126,15 @@ LogicalResult CodecAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   if (field != "order" && field != "twist")
     return emitError() << "a codec table is \"order\" or \"twist\"";
   return CiphertextType::verify(emitError, 1, slots, 2, std::nullopt, 0);
+}
+
+LogicalResult GuardAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                Real low, Real high, Real reach, Real slack) {
+  if (!std::isfinite(low + high + reach + slack) || low >= high || reach < 1 ||
+      slack <= 0)
+    return emitError() << "a guard needs low below high, a reach of 1 or more "
+                          "and some slack";
+  return success();
 }
 
 LogicalResult ProfileAttr::verify(function_ref<InFlightDiagnostic()> emitError,

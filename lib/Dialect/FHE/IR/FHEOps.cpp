@@ -1,6 +1,7 @@
 //===- FHEOps.cpp - Verifiers of the CKKS operations ----------------------===//
 
 #include "fhelium/Dialect/FHE/IR/FHE.h"
+#include "fhelium/Support/Chebyshev.h"
 #include "fhelium/Support/Modular.h"
 #include "mlir/IR/Builders.h"
 
@@ -158,6 +159,18 @@ LogicalResult MulScalarOp::verify() {
   if (failed(verifyFinite(*this, getNumber())))
     return failure();
   return verifyPublicProduct(Expectation(*this));
+}
+
+LogicalResult ConfineOp::verify() {
+  if (!(getSlack().convertToDouble() > 0) || getLargest(getCorners()) > 1)
+    return emitOpError() << "needs a positive slack, and corners from -1 to 1";
+  return success();
+}
+
+LogicalResult ChebyshevOp::verify() {
+  if (getType().getLevel())
+    return emitOpError() << "comes before levels are placed";
+  return verifySeries(getCoefficients(), [&] { return emitOpError(); });
 }
 
 LogicalResult RotateOp::verify() { return verifyTwoParts(*this); }

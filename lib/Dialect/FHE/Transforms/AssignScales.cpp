@@ -15,7 +15,7 @@ using namespace fhelium;
 using namespace fhelium::fhe;
 
 static LogicalResult assignScales(func::FuncOp entry, double tolerance,
-                                  double slack) {
+                                  double slack, bool explains) {
   ParametersAttr parameters = getParameters(entry);
   if (!parameters)
     return emitError(entry.getLoc()) << "run --fhe-select-parameters first";
@@ -43,6 +43,10 @@ static LogicalResult assignScales(func::FuncOp entry, double tolerance,
     entry.setResultAttr(index, kPrecisionName, precision);
   }
 
+  if (explains)
+    for (auto [op, share] : noise->apportion(chain))
+      op->setAttr(kNoiseName, Builder(op).getF64FloatAttr(share));
+
   auto assign = [&](ValueRange values) {
     for (Value value : llvm::make_filter_range(values, isCiphertext))
       value.setType(getCiphertextType(value).withScale(
@@ -65,7 +69,7 @@ struct AssignScales : fhe::impl::AssignScalesBase<AssignScales> {
 
   void runOnOperation() override {
     if (failed(runAtStage(getOperation(), Stage::FHE, [&](func::FuncOp entry) {
-          return assignScales(entry, tolerance, slack);
+          return assignScales(entry, tolerance, slack, explain);
         })))
       signalPassFailure();
   }

@@ -145,8 +145,12 @@ void Placer::place(Operation *op) {
 void Placer::placeResults(Operation *terminator) {
   builder.setLoc(terminator->getLoc());
   builder.setInsertionPoint(terminator);
+  auto entry = cast<func::FuncOp>(terminator->getParentOp());
+  // A guard travels with few limbs, but enough to spare the base its bound.
   for (OpOperand &result : terminator->getOpOperands())
-    result.set(settle(result.get()));
+    result.set(entry.getResultAttr(result.getOperandNumber(), kGuardName)
+                   ? drop(result.get(), 1)
+                   : settle(result.get()));
 }
 
 /// Each value's longest run of products up to a result.
@@ -192,6 +196,8 @@ struct PlaceLevels : fhe::impl::PlaceLevelsBase<PlaceLevels> {
     if (failed(verifyProgram(block)))
       return failure();
     eraseDeadOps(block);
+    for (ChebyshevOp op : block.getOps<ChebyshevOp>())
+      return emitError(op.getLoc()) << "run --fhe-expand-series first";
 
     Targets targets = findLowestLevels(block);
     int64_t depth = 0;

@@ -45,6 +45,14 @@ class PrecisionAttr(Attribute, name="fhe.precision"):
     bound: float
     limit: float
     limbs: int
+    approximation: float = 0
+
+
+class GuardAttr(Attribute, name="fhe.guard"):
+    low: float
+    high: float
+    reach: float
+    slack: float
 
 
 class ProfileAttr(Attribute, name="fhe.profile"):

@@ -25,6 +25,18 @@ class DimAttr(Attribute, name="rotom.dim"):
         )
 
 
+class FitAttr(Attribute, name="rotom.fit"):
+    low: float
+    high: float
+    method: str
+    degree: int
+    depth: int
+    error: float
+    share: float
+    slack: float
+    guarded: bool
+
+
 class LayoutAttr(Attribute, name="rotom.layout"):
     """`rolls` is flat: from, by, from, by, ..., each a piece's position or, for axis A, -(A + 1)."""
 

@@ -13,12 +13,14 @@
 
 #include "fhelium/Dialect/FHE/IR/FHE.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/MapVector.h"
 #include <map>
 
 namespace fhelium::fhe {
 
-/// The share of the tolerance that noise may take. The rest goes to rounding
-/// the result, which hides the noise, and to its floating-point type.
+/// The share that noise may take of what approximations leave of the tolerance.
+/// The rest goes to rounding the result, which hides the noise, and to its
+/// floating-point type.
 constexpr double kNoiseShare = 0.25;
 
 /// Names the scale of a value: that of `level`, or of a product at `level`.
@@ -38,12 +40,17 @@ class NoiseModel {
 public:
   /// What one result needs of the parameters.
   struct Result {
+    double getNoiseBudget() const {
+      return (allowed - approximation) * kNoiseShare;
+    }
+
     int64_t level;
     ScaleId scale;
-    double allowed;  ///< The tolerance, as an absolute error.
-    double observed; ///< Its magnitude on inputs like the examples.
-    double bound;    ///< Its largest magnitude on any input in range.
-    double headroom; ///< The same, if every weight doubles.
+    double allowed;       ///< The tolerance, as an absolute error.
+    double observed;      ///< Its magnitude on inputs like the examples.
+    double bound;         ///< Its largest magnitude on any input in range.
+    double headroom;      ///< The same, if every weight doubles.
+    double approximation; ///< The part of `allowed` that polynomials may take.
   };
 
   /// log2 of scales that would meet the tolerance, sharing it out evenly.
@@ -68,6 +75,9 @@ public:
   Demands getDemands(int64_t logDegree) const;
   /// The 6-sigma error as a share of the noise budget. At most 1 is good.
   double getNoiseShare(const Chain &chain) const;
+  /// The part of that error which each op adds. The inputs bring the rest.
+  llvm::MapVector<mlir::Operation *, double>
+  apportion(const Chain &chain) const;
   /// What the client may expect of `result`; null if `chain` cannot hold it.
   PrecisionAttr getPrecision(mlir::MLIRContext *context, const Result &result,
                              const Chain &chain) const;
@@ -91,8 +101,17 @@ private:
   /// A source at the level where it acts, and the scale that it is set against.
   using Place = std::tuple<Source, int64_t, ScaleId>;
 
+  /// The 6-sigma error is 6 * sqrt(variance) + bias.
+  struct Error {
+    double variance = 0, bias = 0;
+  };
+  static Error getError(const Chain &chain, Place place, double weight);
+  Error getError(const Chain &chain) const;
+
   /// Squared sensitivities or, for `Scalar`, a sum of plain ones.
   std::map<Place, double> weights;
+  /// The same, before they are summed.
+  llvm::SmallVector<std::tuple<mlir::Operation *, Place, double>> origins;
   llvm::DenseMap<mlir::Value, ScaleId> scales;
   llvm::SmallVector<bool> squares;
   llvm::SmallVector<Result> results;

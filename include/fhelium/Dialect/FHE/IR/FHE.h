@@ -14,8 +14,15 @@ constexpr llvm::StringLiteral kParametersName = "fhe.parameters";
 constexpr llvm::StringLiteral kStatisticsName = "fhe.statistics";
 constexpr llvm::StringLiteral kProfileName = "fhe.profile";
 constexpr llvm::StringLiteral kPrecisionName = "fhe.precision";
+constexpr llvm::StringLiteral kGuardName = "fhe.guard";
+/// On an op: its share of the noise in the results.
+constexpr llvm::StringLiteral kNoiseName = "fhe.noise";
 /// On an argument or a result: the packed tensor type that it stands for.
 constexpr llvm::StringLiteral kTensorName = "fhe.tensor";
+
+/// The share of the tolerance that polynomials may take, where a result has
+/// any.
+constexpr double kApproximationShare = 0.5;
 
 /// The most ciphertexts in one value.
 constexpr int64_t kMaxCount = 1 << 16;

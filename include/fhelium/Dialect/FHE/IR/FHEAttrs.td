@@ -114,10 +114,24 @@ def FHE_PrecisionAttr : FHE_Attr<"Precision", "precision"> {
     Goes on a function result under the name `fhe.precision`. `allowed` is the
     tolerance as an absolute error, and `noise` the 6-sigma estimate. `bound` is
     the largest magnitude that inputs in range can produce. Decryption reads
-    `limbs` limbs and refuses magnitudes above `limit`.
+    `limbs` limbs and refuses magnitudes above `limit`. `approximation` is the part
+    of `allowed` that is left to polynomials that stand in for other functions.
   }];
   let parameters = (ins RealParameter:$allowed, RealParameter:$noise,
-      RealParameter:$bound, RealParameter:$limit, "int64_t":$limbs);
+      RealParameter:$bound, RealParameter:$limit, "int64_t":$limbs,
+      DefaultValuedParameter<"::fhelium::Real", "::fhelium::Real(0)">:$approximation);
+}
+
+def FHE_GuardAttr : FHE_Attr<"Guard", "guard"> {
+  let summary = "Marks a result as the operand of a polynomial, for the client to check";
+  let description = [{
+    Goes on a function result under the name `fhe.guard`, after all ordinary
+    results. -1 stands for `low` and 1 for `high`. A slot beyond `reach` makes every
+    result void. The noise is kept below `slack`.
+  }];
+  let parameters = (ins RealParameter:$low, RealParameter:$high,
+      RealParameter:$reach, RealParameter:$slack);
+  let genVerifyDecl = 1;
 }
 
 def FHE_ProfileAttr : FHE_Attr<"Profile", "profile"> {

@@ -124,6 +124,29 @@ def FHE_MulScalarOp : FHE_Op<"mul_scalar"> {
   }];
 }
 
+def FHE_ConfineOp : FHE_SameTypeOp<"confine"> {
+  let summary = "Promises that every slot lies in [-1, 1]";
+  let description = [{
+    It computes nothing. What follows from its result by slot-wise arithmetic with
+    numbers is a polynomial on that interval, so the noise analysis reads its true
+    sizes and slopes off a grid, which is finer around the `corners`. Noise in the
+    input is kept below `slack`.
+  }];
+  let arguments = (ins FHE_Ciphertext:$input, F64Attr:$slack,
+                       DefaultValuedOptionalAttr<DenseF64ArrayAttr, "{}">:$corners);
+  let assemblyFormat = "$input `slack` $slack attr-dict `:` qualified(type($input))";
+}
+
+def FHE_ChebyshevOp : FHE_SameTypeOp<"chebyshev"> {
+  let summary = "The sum of coefficients[k] * T_k(input), slot by slot";
+  let description = [{
+    `--fhe-expand-series` turns it into products and sums, before levels are
+    placed. The input should follow from an `fhe.confine`.
+  }];
+  let arguments = (ins FHE_Ciphertext:$input, DenseF64ArrayAttr:$coefficients);
+  let assemblyFormat = "$input $coefficients attr-dict `:` qualified(type($input))";
+}
+
 def FHE_RotateOp : FHE_SameTypeOp<"rotate", [MaterialUser]> {
   let summary = "Rotates left: slot i receives slot i + step";
   let description = [{

@@ -5,6 +5,15 @@
 
 include "mlir/Pass/PassBase.td"
 
+def ExpandSeries : Pass<"fhe-expand-series", "::mlir::ModuleOp"> {
+  let summary = "Turn each Chebyshev series into products and sums";
+  let description = [{
+    A series of degree below 2^d takes d levels, which is the least possible, and
+    about twice the root of its degree in products. Zero coefficients cost nothing,
+    and series of one value share its Chebyshev terms.
+  }];
+}
+
 def PlaceLevels : Pass<"fhe-place-levels", "::mlir::ModuleOp"> {
   let summary = "Assign levels, and insert rescales and relinearisations";
   let description = [{
@@ -50,7 +59,9 @@ def AssignScales : Pass<"fhe-assign-scales", "::mlir::ModuleOp"> {
   let options = [
     ToleranceOption,
     Option<"slack", "slack", "double", "1",
-           "How many times its share of the tolerance the noise may take">
+           "How many times its share of the tolerance the noise may take">,
+    Option<"explain", "explain", "bool", "false",
+           "Give each op its share of the results' noise, as fhe.noise">
   ];
 }
 

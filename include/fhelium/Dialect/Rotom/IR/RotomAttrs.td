@@ -3,7 +3,7 @@
 #ifndef FHELIUM_DIALECT_ROTOM_IR_ROTOMATTRS_TD
 #define FHELIUM_DIALECT_ROTOM_IR_ROTOMATTRS_TD
 
-include "mlir/IR/AttrTypeBase.td"
+include "fhelium/Support/Parameters.td"
 include "mlir/IR/OpBase.td"
 include "mlir/IR/TensorEncoding.td"
 
@@ -73,6 +73,30 @@ def Rotom_LayoutAttr : AttrDef<Rotom_Dialect, "Layout",
     /// Whether some roll shifts by the piece at `position`.
     bool isRolledBy(size_t position) const;
     ::llvm::SmallVector<Roll> getRollList() const;
+  }];
+}
+
+def Rotom_FitAttr : AttrDef<Rotom_Dialect, "Fit"> {
+  let mnemonic = "fit";
+  let summary = "How a polynomial stands in for a function";
+  let description = [{
+    From `low` to `high` it errs by at most `error`, which is estimated to take
+    `share` of the tolerance. `method` is "series", "sign" or "iteration". `slack`
+    is the noise that its operand may have, once that is scaled to [-1, 1]. Unless
+    bounds prove that the operand stays inside, it is `guarded`: the client gets it
+    too, and checks it.
+  }];
+  let parameters = (ins RealParameter:$low, RealParameter:$high,
+      StringRefParameter<>:$method, "int64_t":$degree, "int64_t":$depth,
+      RealParameter:$error, RealParameter:$share, RealParameter:$slack,
+      "bool":$guarded);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    double getCenter() const { return getLow() / 2 + getHigh() / 2; }
+    double getRadius() const { return getHigh() / 2 - getLow() / 2; }
+    /// The largest scaled operand at which the polynomial is still right.
+    double getReach() const { return 1 + 0.125 / getDegree() / getDegree(); }
   }];
 }
 

@@ -22,6 +22,14 @@ def Rotom_Gain : Attr<
   let convertFromStorage = "$_self";
 }
 
+def Rotom_Range : Attr<
+    CPred<"::llvm::isa<::fhelium::material::RangeAttr>($_self)">,
+    "a #material.range"> {
+  let storageType = "::fhelium::material::RangeAttr";
+  let returnType = storageType;
+  let convertFromStorage = "$_self";
+}
+
 class Rotom_Op<string mnemonic, list<Trait> traits = []>
     : Op<Rotom_Dialect, mnemonic, !listconcat(traits, [Pure])>;
 
@@ -104,6 +112,93 @@ def Rotom_MatmulOp : Rotom_Op<"matmul"> {
   let extraClassDeclaration = [{
     LinearMap getLinearMap();
   }];
+}
+
+class Rotom_SameTypeOp<string mnemonic, list<Trait> traits = []>
+    : Rotom_Op<mnemonic, !listconcat(traits, [AllTypesMatch<["source", "result"]>])> {
+  let results = (outs Rotom_Tensor:$result);
+}
+
+def Rotom_FunctionOp : Rotom_SameTypeOp<"function", [IsolatedFromAbove]> {
+  let summary = "A function of one number, applied to every element";
+  let description = [{
+    The body is scalar `arith` and `math` on f64. `domain` is what the source says
+    of the operand, and `accuracy` an absolute error that must not be exceeded.
+
+    Three attributes are facts. `observed` is the range of the operand on the
+    examples, and `samples` their number if they are a calibration. `sensitivity` is
+    the error of the results, relative to their magnitudes, for each unit of error
+    here.
+
+    `--rotom-approximate` adds a `fit` and the polynomial, of `rotom.chebyshev`,
+    sums and products. The operand is then scaled: -1 stands for the fit's `low`,
+    and 1 for its `high`. The polynomial takes it so, and the body unscaled.
+    `corners` are the scaled places where the polynomial turns sharply.
+
+    ```mlir
+    %y = rotom.function %x : tensor<8xf64> {
+    ^bb0(%a: f64):
+      %t = math.tanh %a : f64
+      rotom.yield %t
+    }
+    ```
+  }];
+  let arguments = (ins Rotom_Tensor:$source, OptionalAttr<Rotom_Range>:$domain,
+                       OptionalAttr<F64Attr>:$accuracy,
+                       OptionalAttr<Rotom_Range>:$observed,
+                       OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$samples,
+                       OptionalAttr<F64Attr>:$sensitivity,
+                       OptionalAttr<Rotom_FitAttr>:$fit,
+                       DefaultValuedOptionalAttr<DenseF64ArrayAttr, "{}">:$corners);
+  let regions = (region SizedRegion<1>:$body, MaxSizedRegion<1>:$polynomial);
+  let builders = [OpBuilder<(ins "::mlir::Value":$source), [{
+    build($_builder, $_state, source.getType(), ::mlir::ValueRange(source));
+  }]>];
+  let assemblyFormat = [{
+    $source `:` type($source) attr-dict-with-keyword $body (`as` $polynomial^)?
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Rotom_ChebyshevOp : Rotom_Op<"chebyshev", [HasParent<"FunctionOp">]> {
+  let summary = "The sum of coefficients[k] * T_k(source), for one number";
+  let arguments = (ins F64:$source, DenseF64ArrayAttr:$coefficients);
+  let results = (outs F64:$result);
+  let assemblyFormat = "$source $coefficients attr-dict";
+  let hasVerifier = 1;
+}
+
+def Rotom_YieldOp : Rotom_Op<"yield", [Terminator, HasParent<"FunctionOp">]> {
+  let summary = "The value of a function, or of its polynomial";
+  let arguments = (ins F64:$value);
+  let assemblyFormat = "$value attr-dict";
+}
+
+def Rotom_AssumeOp : Rotom_SameTypeOp<"assume"> {
+  let summary = "Gives a value the domain that the source claims for it";
+  let description = [{
+    The normal form of `domain_lower` and `domain_upper`. It changes nothing, and
+    becomes the `domain` of the functions that read it.
+  }];
+  let arguments = (ins Rotom_Tensor:$source, Rotom_Range:$domain);
+  let assemblyFormat = "$source `in` $domain attr-dict `:` type($source)";
+}
+
+def Rotom_SoftmaxOp : Rotom_SameTypeOp<"softmax"> {
+  let summary = "Softmax along one axis, or its logarithm";
+  let description = [{
+    `observed` and `samples` are as for `rotom.function`, but of each element's
+    distance from the mean along the axis.
+  }];
+  let arguments = (ins Rotom_Tensor:$source, I64Attr:$axis, UnitAttr:$logarithm,
+                       OptionalAttr<Rotom_Range>:$observed,
+                       OptionalAttr<ConfinedAttr<I64Attr, [IntPositive]>>:$samples);
+  let builders = [OpBuilder<(ins "::mlir::Value":$source, "int64_t":$axis,
+                                 "bool":$logarithm), [{
+    build($_builder, $_state, source.getType(), source, axis, logarithm, nullptr, nullptr);
+  }]>];
+  let assemblyFormat = "$source `axis` $axis attr-dict `:` type($source)";
+  let hasVerifier = 1;
 }
 
 class Rotom_MoveOp<string mnemonic>
