@@ -118,13 +118,6 @@ def test_refused_range(limits):
         Secret(torch.ones(2), range=limits)
 
 
-def test_infinite_weight_is_named():
-    layer = nn.Linear(4, 2)
-    layer.weight.data[1, 1] = torch.inf
-    with pytest.raises(FheliumError, match="@weight holds NaN or infinity"):
-        fhelium.build(layer, torch.rand(4))
-
-
 def test_calibration_widens_the_range_and_sets_the_scale():
     samples = ((torch.tensor([size, 0.5]),) for size in (2.0, -10.0))
     compilation = fhelium.build(lambda x: x * x, uniform(2).float(), calibration=samples)

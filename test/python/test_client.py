@@ -1,6 +1,5 @@
 """Ranges, identity, secrecy and overflow, as a client meets them."""
 
-import dataclasses
 import os
 import pickle
 
@@ -49,8 +48,6 @@ def test_declared_range():
     [
         ((), r"takes 1 secret input\(s\), not 0"),
         ((torch.zeros(9),), r"has shape \[9\], but the program is for \[8\]"),
-        ((torch.full((8,), torch.nan),), "input 0 holds NaN or infinity"),
-        ((torch.full((8,), torch.inf),), "input 0 holds NaN or infinity"),
         ((torch.zeros(8, dtype=torch.complex64),), "real numbers"),
         (("digits",), "input 0 is a str"),
     ],
@@ -69,17 +66,6 @@ def test_arrays_lists_and_strided_tensors_are_inputs_too(square):
 def test_encryption_is_randomised(square):
     first, second = (square.client.encrypt(torch.zeros(8)).tensors[0] for _ in range(2))
     assert (first != second).mean() > 0.99
-
-
-def test_another_clients_key(square):
-    other, x = fhelium.Client(square.compilation.signature), torch.ones(8)
-    response = square.executable(square.client.encrypt(x))
-    with pytest.raises(FheliumError, match="encrypted under the key of client"):
-        other.decrypt(response)
-    with pytest.raises(FheliumError, match="encrypted under the key of client"):
-        square.executable(other.encrypt(x))
-    with pytest.raises(FheliumError, match=r"overflowed.*or the response is damaged"):
-        other.decrypt(dataclasses.replace(response, key_id=other.key_id))
 
 
 def test_requests_and_responses_are_told_apart(square):

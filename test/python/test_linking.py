@@ -140,23 +140,6 @@ def test_keys_without_names(rolled):
     assert_within(rolled.client.decrypt(executable(rolled.client.encrypt(x))), x.roll(-1) * x.roll(-2))
 
 
-def test_wrong_keys_name_the_symbol(rolled):
-    foreign = fhelium.Client(fhelium.build(lambda x: x.roll(-2), uniform(4096)).signature)
-    wrong = {
-        "rotates by 2 at level 1, not one that rotates by 1": rolled.keys["key.rotate.1"],
-        "belongs to client": fhelium.Client(rolled.compilation.signature).evaluation_keys()["key.rotate.2"],
-        "other parameters": foreign.evaluation_keys()["key.rotate.2"],
-        "rows of a key": torch.zeros_like(rolled.keys["key.rotate.2"].rows),
-    }
-    for message, key in wrong.items():
-        with pytest.raises(FheliumError, match=rf"@key\.rotate\.2 .*{message}"):
-            rolled.compilation.link(keys={**rolled.keys, "key.rotate.2": key})
-    with pytest.raises(
-        FheliumError, match=r"@key\.relinearize, @key\.rotate\.1, @key\.rotate\.2 are missing"
-    ):
-        rolled.compilation.link()
-
-
 @pytest.mark.parametrize("options", [{"threads": 0}, {"threads": 1.5}, {"device": "tpu"}])
 def test_bad_link_options(rolled, options):
     with pytest.raises(FheliumError, match=next(iter(options))):

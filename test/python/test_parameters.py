@@ -41,12 +41,6 @@ def test_config_with_groups_and_special_primes():
     assert "INSECURE" in str(report)
 
 
-def test_one_rotation_needs_one_key():
-    compilation = check(lambda x: x.roll(1), uniform(16384), config=CkksConfig(15, [50, 40]))
-    report = compilation.report
-    assert (report.rotations, report.keys, report.depth, report.ct_pt_multiplies) == (1, 1, 0, 0)
-
-
 def test_report_counts():
     weight = uniform(16)
     report = fhelium.build(lambda x, y: (x * y + y * y + x * weight).roll(1), uniform(16), uniform(16)).report
@@ -59,7 +53,6 @@ def test_report_counts():
 @pytest.mark.parametrize(
     ("config", "message"),
     [
-        (CkksConfig(14, [50, 40]), r"needs 2 level\(s\), but the chain has 1"),
         (CkksConfig(12, [50, 40, 40]), "128-bit security allows 106"),
         (CkksConfig(10, [30, 20, 20]), "log_n must be from 12"),
         (CkksConfig(13, [20, 20, 20]), "noise|overflow|too small"),

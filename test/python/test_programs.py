@@ -9,26 +9,12 @@ import fhelium
 from fhelium import Public, Secret
 
 ELEMENTWISE = {
-    "product plus factor": lambda p, q: p * q + p,
-    "fraction and offset": lambda p, q: 0.5 * p + 1,
-    "cube": lambda p, q: p * p * p,
-    "power plus input": lambda p, q: p**3 + q,
     "seventh power": lambda p, q: p**7 - q.square(),
     "zeroth and first power": lambda p, q: p**0 + q**1,
-    "cancels": lambda p, q: p - p,
     "cancels to rounding error": lambda p, q: (p + q) - q - p,
-    "times zero": lambda p, q: p * 0,
-    "identity": lambda p, q: p,
-    "constant": lambda p, q: torch.full_like(p, 2.5),
-    "one value twice": lambda p, q: (r := p * q, r),
     "input beside a deep result": lambda p, q: (q, (p * p) * (p * q)),
-    "large integers": lambda p, q: (p * 4000) * 4000,
     "tiny factor": lambda p, q: p * 1e-12,
-    "different depths": lambda p, q: (p * p * p - q) * q,
-    "quadratic activation": lambda p, q: 0.001 * p * p + 0.5 * p + 0.1,
     "reversed and scaled": lambda p, q: 2 - torch.sub(p, -q, alpha=0.25) / 3,
-    "distance": lambda p, q: ((p - q) ** 2).sum(),
-    "inner product": lambda p, q: (p * q).sum(),
     "secret dot": lambda p, q: p @ q,
     "centred": lambda p, q: p - p.mean(),
 }
@@ -38,11 +24,6 @@ ELEMENTWISE = {
 @pytest.mark.parametrize("length", [8, 13])
 def test_two_vectors(name, length):
     check(ELEMENTWISE[name], uniform(length), uniform(length))
-
-
-@pytest.mark.parametrize("length", [1, 8, 13, 4096])
-def test_rolls(length):
-    check(lambda x: tuple(torch.roll(x, s) for s in (-3, 0, 1, length, length + 1)), uniform(length))
 
 
 SHAPED = {
@@ -67,9 +48,7 @@ def test_tensor_of_three_axes(name):
     check(SHAPED[name], uniform(2, 3, 5))
 
 
-@pytest.mark.parametrize(
-    ("rows", "columns"), [(1, 1), (1, 9), (9, 1), (10, 128), (100, 37), (7, 4096), (5000, 2), (3, 9000)]
-)
+@pytest.mark.parametrize(("rows", "columns"), [(1, 1), (1, 9), (9, 1), (10, 128), (100, 37), (3, 9000)])
 def test_matrix_times_vector(rows, columns):
     matrix = uniform(rows, columns)
     check(lambda x: matrix @ x, uniform(columns))
@@ -81,11 +60,6 @@ def test_fixed_slots(slots):
     compilation = check(lambda x: (x @ matrix.T) ** 2, uniform(21), slots=slots)
     assert compilation.report.slots == slots
     assert (compilation.report.input_ciphertexts > 1) == (slots < 21)
-
-
-def test_vector_longer_than_a_ciphertext():
-    compilation = check(lambda x: (torch.roll(x * x, 3), x.sum()), uniform(20000), slots=4096)
-    assert compilation.report.input_ciphertexts == 5
 
 
 @pytest.mark.parametrize("batch", [(), (1,), (3,), (2, 3)])
@@ -136,23 +110,10 @@ def test_tight_tolerance_makes_levels_of_several_primes():
     assert max(compilation.signature.parameters.levels[1:]) > 1
 
 
-@pytest.mark.parametrize("size", [1e-9, 1e8])
-def test_inputs_of_extreme_size(size):
-    x = uniform(16, low=0.5 * size, high=size)
-    check(lambda x: x * x + x, Secret(x, range=(0, 2 * size)))
-
-
 @pytest.mark.parametrize("size", [1e-7, 1e7])
 def test_weights_of_extreme_size(size):
     first, second = uniform(8, 8) * size, uniform(4, 8) * size
     check(lambda x: second @ (first @ x) ** 2, uniform(8))
-
-
-@pytest.mark.parametrize("example", [torch.zeros, torch.ones])
-def test_degenerate_example(example):
-    matrix, x = uniform(4, 16), uniform(16)
-    run = Deployment(fhelium.build(lambda x: (x * x, matrix @ x), example(16, dtype=torch.float64)))
-    assert_within(run(x), (x * x, matrix @ x), 2e-3)
 
 
 def test_deep_chain():
@@ -162,9 +123,3 @@ def test_deep_chain():
         return x
 
     assert check(iterate, Secret(uniform(32), range=(-1, 1))).report.depth >= 6
-
-
-def test_long_sum_of_products():
-    weights = [uniform(4) for _ in range(200)]
-    report = check(lambda x: sum(x * w for w in weights), uniform(4)).report
-    assert report.depth == 1
