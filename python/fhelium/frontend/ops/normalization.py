@@ -95,7 +95,7 @@ def _instance_norm(input: Tensor, use_input_stats: bool, **arguments: Any) -> Te
 
 @decomposes("cosine_similarity")
 def _cosine_similarity(x1: Tensor, x2: Tensor, dim: int, eps: float) -> Tensor:
-    shape = torch.broadcast_shapes(x1.shape, x2.shape)
+    shape = torch.broadcast_shapes(x1.shape, x2.shape, [1])
     axis = dim % len(shape) - len(shape)
     result = (x1 * x2).sum(axis)
     for x in x2, x1:
