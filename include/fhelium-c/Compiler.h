@@ -42,6 +42,13 @@ MLIR_CAPI_EXPORTED MlirAttribute fheliumGetFixedPrimes(int64_t logDegree,
 MLIR_CAPI_EXPORTED MlirAttribute fheliumEstimateConversionCost(MlirType source,
                                                                MlirType target);
 
+/// Replaces `count` operands of a `rotom.function` by its values or, with
+/// `approximate`, by those of its polynomial. Fails on any other op.
+MLIR_CAPI_EXPORTED MlirLogicalResult fheliumApplyFunction(MlirOperation op,
+                                                          double *values,
+                                                          intptr_t count,
+                                                          bool approximate);
+
 /// Receives an array that lives only during the call.
 typedef void (*FheliumIndicesCallback)(const int32_t *indices, intptr_t count,
                                        void *userData);

@@ -15,6 +15,7 @@
 namespace nb = nanobind;
 
 using Indices = nb::ndarray<nb::numpy, int32_t, nb::ndim<1>>;
+using Doubles = nb::ndarray<double, nb::c_contig, nb::device::cpu>;
 /// The address and the stride of each buffer.
 using Places =
     nb::ndarray<const int64_t, nb::shape<-1, 2>, nb::c_contig, nb::device::cpu>;
@@ -116,6 +117,12 @@ NB_MODULE(_site_initialize_0, m) {
   m.def("conversion_cost", [](MlirType source, MlirType target) {
     return orNone(fheliumEstimateConversionCost(source, target));
   });
+  m.def("apply_function",
+        [](MlirOperation op, Doubles values, bool approximate) {
+          if (mlirLogicalResultIsFailure(fheliumApplyFunction(
+                  op, values.data(), values.size(), approximate)))
+            throw nb::value_error("the op is not a rotom.function");
+        });
   m.def("slot_table",
         [](MlirType packed) { return collect(fheliumGetSlotTable, packed); });
   m.def("diagonal_terms",

@@ -4,6 +4,7 @@
 #include "fhelium-c/Compiler.h"
 #include "fhelium/Dialect/FHE/Analysis/ParameterSearch.h"
 #include "fhelium/Dialect/Rotom/Analysis/ConversionPlan.h"
+#include "fhelium/Dialect/Rotom/Analysis/Intervals.h"
 #include "fhelium/Dialect/Rotom/Analysis/SlotTable.h"
 #include "fhelium/Support/Entry.h"
 #include "mlir/CAPI/Support.h"
@@ -52,6 +53,21 @@ MlirAttribute fheliumEstimateConversionCost(MlirType source, MlirType target) {
       .add("masks", cost->masks)
       .add("rotations", int64_t(cost->work.keyProducts))
       .add("levels", cost->levels);
+}
+
+MlirLogicalResult fheliumApplyFunction(MlirOperation wrapped, double *values,
+                                       intptr_t count, bool approximate) {
+  auto op = dyn_cast<rotom::FunctionOp>(unwrap(wrapped));
+  if (!op)
+    return wrap(failure());
+  rotom::FitAttr fit = op.getFitAttr();
+  Reals points(values, values + count);
+  if (fit && !approximate)
+    points = rotom::Interval{fit.getLow(), fit.getHigh()}.unscale(points);
+  llvm::copy(rotom::ScalarFunction(fit && approximate ? op.getPolynomial()
+                                                      : op.getBody())(points),
+             values);
+  return wrap(success());
 }
 
 MlirLogicalResult fheliumGetSlotTable(MlirType packed,

@@ -48,13 +48,16 @@ struct Options : PassPipelineOptions<Options> {
 } // namespace
 
 void fhelium::addRotomToFHE(OpPassManager &passes,
-                            const fhe::SelectParametersOptions &selection) {
+                            const fhe::SelectParametersOptions &selection,
+                            bool explains) {
   passes.addPass(createConvertRotomToFHE());
   passes.addPass(createCanonicalizerPass());
   passes.addPass(createCSEPass());
+  passes.addPass(fhe::createExpandSeries());
   passes.addPass(fhe::createPlaceLevels({int64_t(selection.qBits.size())}));
   passes.addPass(fhe::createSelectParameters(selection));
-  passes.addPass(fhe::createAssignScales({selection.tolerance, /*slack=*/1}));
+  passes.addPass(
+      fhe::createAssignScales({selection.tolerance, /*slack=*/1, explains}));
 }
 
 static void buildNormalize(OpPassManager &passes) {
@@ -63,6 +66,7 @@ static void buildNormalize(OpPassManager &passes) {
   passes.addPass(createConvertLinalgToRotom());
   passes.addPass(createCanonicalizerPass());
   passes.addPass(createCSEPass());
+  passes.addPass(rotom::createFuseFunctions());
   passes.addPass(rotom::createFoldScalars());
   passes.addPass(rotom::createComposeMaps());
   passes.addPass(createCanonicalizerPass());
@@ -71,6 +75,9 @@ static void buildNormalize(OpPassManager &passes) {
 
 static void buildToRotom(OpPassManager &passes, const Options &options) {
   buildNormalize(passes);
+  passes.addPass(rotom::createExpandSoftmax());
+  passes.addPass(rotom::createApproximate({options.tolerance}));
+  passes.addPass(rotom::createFoldScalars());
   passes.addPass(
       createSelectSlots({options.slots, options.remarks, options.tolerance,
                          options.logDegree, llvm::to_vector(options.qBits),
@@ -79,9 +86,11 @@ static void buildToRotom(OpPassManager &passes, const Options &options) {
 
 static void buildToFHE(OpPassManager &passes, const Options &options) {
   buildToRotom(passes, options);
-  addRotomToFHE(passes, {options.tolerance, options.logDegree,
-                         llvm::to_vector(options.qBits),
-                         llvm::to_vector(options.pBits), options.insecure});
+  addRotomToFHE(passes,
+                {options.tolerance, options.logDegree,
+                 llvm::to_vector(options.qBits), llvm::to_vector(options.pBits),
+                 options.insecure},
+                options.remarks);
 }
 
 static void buildToRNS(OpPassManager &passes, const Options &options) {

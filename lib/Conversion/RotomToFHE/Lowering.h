@@ -9,7 +9,8 @@ namespace fhelium {
 
 /// The passes from packed tensors to ciphertexts with parameters.
 void addRotomToFHE(mlir::OpPassManager &passes,
-                   const fhe::SelectParametersOptions &selection);
+                   const fhe::SelectParametersOptions &selection,
+                   bool explains = false);
 
 } // namespace fhelium
 

@@ -5,6 +5,7 @@
 #include "fhelium/Dialect/Rotom/Analysis/MatmulPlan.h"
 #include "fhelium/Dialect/Rotom/Analysis/Norms.h"
 #include "fhelium/Dialect/Rotom/Analysis/SlotTable.h"
+#include "fhelium/Dialect/Rotom/IR/ScalarFunction.h"
 #include "fhelium/Support/Entry.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IRMapping.h"
@@ -50,7 +51,7 @@ public:
   LogicalResult run();
 
 private:
-  FailureOr<Value> lower(Operation *op, fhe::CiphertextType type);
+  FailureOr<Value> lower(Operation *op);
   Value emit(const SlotMap &map, fhe::Bsgs schedule, Value input, Value weight,
              material::GainAttr gain);
   FailureOr<Value> lowerLinear(Value input, Value weight, const LinearMap &map,
@@ -58,7 +59,11 @@ private:
                                std::optional<fhe::Bsgs> schedule = {});
   FailureOr<Value> lowerConversion(Operation *op);
   FailureOr<Value> lowerSecretProduct(MatmulOp op);
-  FailureOr<Value> lowerElementwise(Operation *op, fhe::CiphertextType type);
+  /// The sum, difference or product that the `arith` op stands for.
+  Value combine(Operation *op, Value lhs, Value rhs);
+  FailureOr<Value> lowerElementwise(Operation *op);
+  FailureOr<Value> lowerFunction(FunctionOp op);
+  void returnGuards();
   Value lowerPublicOperand(bool multiplies, Value ciphertext, PackOp pack);
   Value getSlots(Value source, LayoutAttr layout, double magnitude);
   Value clean(Value ciphertext, RankedTensorType packed);
@@ -72,6 +77,8 @@ private:
   IRMapping mapping;
   /// Ciphertexts whose gaps may hold partial sums, and not zeros.
   DenseSet<Value> leftovers;
+  /// The guarded functions, with their operands.
+  SmallVector<std::pair<FunctionOp, Value>> guards;
 };
 } // namespace
 
@@ -227,8 +234,16 @@ FailureOr<Value> Lowering::lowerSecretProduct(MatmulOp op) {
       material::GainAttr::get(op.getContext(), unsummed, std::sqrt(unsummed)));
 }
 
-FailureOr<Value> Lowering::lowerElementwise(Operation *op,
-                                            fhe::CiphertextType type) {
+Value Lowering::combine(Operation *op, Value lhs, Value rhs) {
+  Type type = lhs.getType();
+  if (isa<arith::SubFOp>(op))
+    return fhe::SubOp::create(builder, type, lhs, rhs);
+  if (isa<arith::MulFOp>(op))
+    return fhe::MulOp::create(builder, type, lhs, rhs);
+  return fhe::AddOp::create(builder, type, lhs, rhs);
+}
+
+FailureOr<Value> Lowering::lowerElementwise(Operation *op) {
   if (!isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op))
     return builder.emitError()
            << "'" << op->getName() << "' cannot work on packed tensors";
@@ -240,14 +255,71 @@ FailureOr<Value> Lowering::lowerElementwise(Operation *op,
   if (auto pack = rhs.getDefiningOp<PackOp>(); pack && !subtracts)
     return lowerPublicOperand(multiplies, lhs, pack);
   rhs = getCiphertext(rhs);
-  return inherit(subtracts ? Value(fhe::SubOp::create(builder, type, lhs, rhs))
-                 : multiplies
-                     ? Value(fhe::MulOp::create(builder, type, lhs, rhs))
-                     : Value(fhe::AddOp::create(builder, type, lhs, rhs)),
-                 {lhs, rhs});
+  return inherit(combine(op, lhs, rhs), {lhs, rhs});
 }
 
-FailureOr<Value> Lowering::lower(Operation *op, fhe::CiphertextType type) {
+FailureOr<Value> Lowering::lowerFunction(FunctionOp op) {
+  FitAttr fit = op.getFitAttr();
+  if (!fit)
+    return builder.emitError()
+           << "this function has no polynomial; run --rotom-approximate first";
+  // A leftover could lie outside the domain, and grow past the modulus.
+  Value operand = clean(getCiphertext(op.getSource()), op.getType());
+  if (fit.getGuarded())
+    guards.push_back({op, operand});
+  Type type = operand.getType();
+  Block &polynomial = op.getPolynomial().front();
+  IRMapping terms;
+  terms.map(polynomial.getArgument(0),
+            fhe::ConfineOp::create(builder, type, operand,
+                                   APFloat(fit.getSlack().value),
+                                   op.getCorners()));
+  for (Operation &step : polynomial.without_terminator()) {
+    Value lhs = terms.lookup(step.getOperand(0));
+    auto series = dyn_cast<ChebyshevOp>(step);
+    terms.map(step.getResult(0),
+              series ? fhe::ChebyshevOp::create(builder, type, lhs,
+                                                series.getCoefficients())
+                     : combine(&step, lhs, terms.lookup(step.getOperand(1))));
+  }
+  Value result = terms.lookup(polynomial.back().getOperand(0));
+
+  // Empty slots stay zero.
+  double atZero = ScalarFunction(op.getPolynomial())(0.);
+  if (!atZero || isFull(op.getType()))
+    return result;
+  if (!std::isfinite(atZero))
+    return builder.emitError() << "this polynomial overflows";
+  Value offset = arith::ConstantOp::create(
+      builder, DenseElementsAttr::get(op.getType().dropEncoding(), atZero));
+  return fhe::AddPlainOp::create(
+             builder, type,
+             fhe::AddScalarOp::create(builder, type, result, APFloat(-atZero)),
+             getSlots(offset, getLayout(op.getType()), std::abs(atZero)))
+      .getResult();
+}
+
+void Lowering::returnGuards() {
+  Operation *terminator = entry.front().getTerminator();
+  for (auto [op, operand] : guards) {
+    FitAttr fit = op.getFitAttr();
+    NamedAttrList attributes;
+    attributes.set(fhe::kTensorName, TypeAttr::get(op.getType()));
+    attributes.set(fhe::kGuardName,
+                   fhe::GuardAttr::get(op.getContext(), fit.getLow(),
+                                       fit.getHigh(), fit.getReach(),
+                                       fit.getSlack()));
+    attributes.set("fhe.origin", LocationAttr(op.getLoc()));
+    unsigned index = terminator->getNumOperands();
+    terminator->insertOperands(index, operand);
+    (void)entry.insertResult(index, operand.getType(),
+                             attributes.getDictionary(op.getContext()));
+  }
+}
+
+FailureOr<Value> Lowering::lower(Operation *op) {
+  if (auto function = dyn_cast<FunctionOp>(op))
+    return lowerFunction(function);
   if (auto linear = dyn_cast<LinearOp>(op))
     return lowerLinear(getCiphertext(linear.getSource()), linear.getWeight(),
                        linear.getLinearMap(), linear.getGainAttr());
@@ -255,7 +327,7 @@ FailureOr<Value> Lowering::lower(Operation *op, fhe::CiphertextType type) {
     return lowerConversion(op);
   auto matmul = dyn_cast<MatmulOp>(op);
   if (!matmul)
-    return lowerElementwise(op, type);
+    return lowerElementwise(op);
   if (matmul.getCompute())
     return lowerSecretProduct(matmul);
   return lowerLinear(getCiphertext(matmul.getLhs()), matmul.getRhs(),
@@ -278,7 +350,7 @@ LogicalResult Lowering::run() {
   SmallVector<Operation *> replaced;
   for (Operation &op : block.without_terminator()) {
     auto isPacked = [](Type type) { return bool(getLayout(type)); };
-    if (op.getNumResults() != 1 || op.getNumRegions())
+    if (op.getNumResults() != 1 || (op.getNumRegions() && !isa<FunctionOp>(op)))
       return emitError(op.getLoc())
              << "'" << op.getName() << "' is not supported";
     if (llvm::none_of(op.getOperandTypes(), isPacked) &&
@@ -288,14 +360,13 @@ LogicalResult Lowering::run() {
       continue;
     }
     replaced.push_back(&op);
-    fhe::CiphertextType type = convertType(op.getResultTypes()[0], op.getLoc());
-    if (!type)
+    if (!convertType(op.getResultTypes()[0], op.getLoc()))
       return failure();
     if (isa<PackOp>(op))
       continue;
     builder.setLoc(op.getLoc());
     builder.setInsertionPoint(&op);
-    FailureOr<Value> result = lower(&op, type);
+    FailureOr<Value> result = lower(&op);
     if (failed(result))
       return failure();
     if (auto magnitude = material::getMagnitude(op.getResult(0));
@@ -315,6 +386,7 @@ LogicalResult Lowering::run() {
     result.set(
         clean(getCiphertext(result.get()), cast<RankedTensorType>(packed)));
   }
+  returnGuards();
   for (Operation *op : llvm::reverse(replaced))
     op->erase();
   block.eraseArguments(0, arguments);

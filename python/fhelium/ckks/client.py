@@ -18,7 +18,8 @@ from fhelium.rotom import Packing
 
 def rounding_step(port: Output) -> float:
     """Results are multiples of this power of two: well above the noise, and within the tolerance."""
-    return 2.0 ** math.floor(math.log2(min(port.allowed, max(16 * port.noise, port.allowed * 2**-40))))
+    left = port.allowed - port.approximation
+    return 2.0 ** math.floor(math.log2(min(left, max(16 * port.noise, left * 2**-40))))
 
 
 class _Encryptor:
@@ -54,7 +55,8 @@ class _Decryptor:
         self._size = 2 * len(secret.parameters.primes_at(port.level))
         self._step = rounding_step(port)
 
-    def __call__(self, name: str, rows: Rows) -> torch.Tensor:
+    def read_slots(self, rows: Rows) -> encoding.Reals:
+        """One period of each ciphertext, or NaNs if one has overflowed."""
         port, parameters = self._port, self._secret.parameters
         coefficients = np.zeros((port.count, parameters.degree))
         for index, total in enumerate(coefficients):
@@ -67,7 +69,12 @@ class _Decryptor:
         slots = encoding.to_slots(coefficients[:, ::spacing], port.scale)
         # No coefficient exceeds the largest slot, and a damaged ciphertext has many that are huge.
         largest = max(np.abs(slots).max(), np.abs(coefficients).max() / port.scale)
-        if not largest <= port.limit:
+        return slots if largest <= port.limit else np.full_like(slots, np.nan)
+
+    def __call__(self, name: str, rows: Rows) -> torch.Tensor:
+        port, slots = self._port, self.read_slots(rows)
+        largest = np.abs(slots).max()
+        if math.isnan(largest):
             raise FheliumError(
                 f"{name} overflowed what its ciphertext can hold ({port.limit:.3g}), or the response is "
                 "damaged; if such inputs are expected, include them in `calibration` and build again"
@@ -88,6 +95,7 @@ class Client:
         self._secret = SecretKey(signature.parameters)
         self._encryptors = [_Encryptor(port, self._secret) for port in signature.inputs]
         self._decryptors = [_Decryptor(port, self._secret) for port in signature.outputs]
+        self._guards = [(guard, _Decryptor(guard, self._secret)) for guard in signature.guards]
 
     @property
     def key_id(self) -> str:
@@ -117,6 +125,9 @@ class Client:
         """The results, with the source's shapes and dtypes. Keep them from whoever holds `response`."""
         check_encrypted(response, is_response=True, format=self.signature.response_format, key_id=self.key_id)
         tensors = [np.asarray(rows) for rows in response.to("cpu").tensors]
+        for (guard, decryptor), rows in zip(self._guards, tensors[len(self._decryptors) :], strict=True):
+            slots = decryptor.read_slots(rows)
+            guard.check(slots.min(), slots.max())
         return self.signature.restore_results(
             [decrypt(f"result {i}", tensors[i]) for i, decrypt in enumerate(self._decryptors)]
         )

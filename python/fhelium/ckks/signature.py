@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import torch
@@ -50,6 +50,29 @@ class Output(Port):
 
 
 @dataclass(frozen=True)
+class Guard(Output):
+    """The operand of a polynomial, which a response holds too. `low` to `slack` are those of `#fhe.guard`."""
+
+    low: float
+    high: float
+    reach: float
+    slack: float
+    where: str = field(repr=False, compare=False)
+
+    def check(self, least: float, greatest: float) -> None:
+        """Raises unless slots from `least` to `greatest` are in the domain. They are NaN after an overflow."""
+        if -self.reach <= least and greatest <= self.reach:
+            return
+        scaled = least if -least > greatest else greatest
+        value = self.low + (scaled + 1) / 2 * (self.high - self.low)
+        raise FheliumError(
+            f"{self.where or 'a function'}: its operand {f'reached {value:.2g}' if scaled == scaled else 'overflowed'}, "
+            f"outside [{self.low:.3g}, {self.high:.3g}] where its approximation is right, so the results are void; "
+            "include such inputs in `calibration`, or widen the domain that the source gives, and build again"
+        )
+
+
+@dataclass(frozen=True)
 class KeyRole:
     """A key that rotates left by `step` or, without one, relinearises, up to `level`."""
 
@@ -65,6 +88,7 @@ class Signature:
     outputs: tuple[Output, ...]
     keys: tuple[KeyRole, ...]
     returns_tuple: bool
+    guards: tuple[Guard, ...] = ()
 
     @cached_property
     def request_format(self) -> str:
@@ -73,7 +97,7 @@ class Signature:
 
     @cached_property
     def response_format(self) -> str:
-        return hashlib.sha256(repr((self.parameters, self.outputs)).encode()).hexdigest()
+        return hashlib.sha256(repr((self.parameters, self.outputs + self.guards)).encode()).hexdigest()
 
     @property
     def key_bytes(self) -> int:

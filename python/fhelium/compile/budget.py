@@ -8,7 +8,8 @@ import torch
 from fhelium import native
 from fhelium.ckks.client import rounding_step
 from fhelium.ckks.signature import Signature
-from fhelium.compile.facts import write_facts
+from fhelium.compile.approximation import measure_errors
+from fhelium.compile.facts import find_nonlinear, write_facts
 from fhelium.compile.outline import digest_computation
 from fhelium.compile.program import Program
 from fhelium.compile.samples import Samples
@@ -29,7 +30,13 @@ def _find_lowering(program: Program, tolerance: float) -> list[str] | None:
     scaled = program.at("fhe")
     # Inputs arrive at the lowest level that serves, or at the top of a fixed chain.
     for levels in 0, len(scaled.attributes["fhe.parameters"].levels):
-        passes = ["convert-rotom-to-fhe", "canonicalize", "cse", f"fhe-place-levels{{levels={levels}}}"]
+        passes = [
+            "convert-rotom-to-fhe",
+            "canonicalize",
+            "cse",
+            "fhe-expand-series",
+            f"fhe-place-levels{{levels={levels}}}",
+        ]
         module = native.clone(program.at("rotom"))
         module.attributes["fhe.parameters"] = scaled.attributes["fhe.parameters"]
         try:
@@ -79,14 +86,21 @@ class Budget:
         lowering = _find_lowering(program, tolerance)
         module = native.clone(program.at("rotom") if lowering else scaled)
         write_facts(module, weights, self.samples)
+        approximations = [0.0] * len(signature.outputs)
+        if "rotom" in program.earlier and find_nonlinear(native.entry_of(program.at("rotom"))):
+            packed = module if lowering else native.clone(program.at("rotom"))
+            if not lowering:
+                write_facts(packed, weights, self.samples)
+            native.run_pipeline(packed, "rotom-check-domains")
+            approximations = measure_errors(native.entry_of(packed), weights, self.samples)
         module.attributes["fhe.parameters"] = scaled.attributes["fhe.parameters"]
         native.run_pipeline(module, ",".join(lowering or ()))
         # A build gives noise a quarter of the tolerance. Here it may have all that rounding leaves.
         native.run_pipeline(module, "fhe-assign-scales", tolerance=tolerance, slack=4)
-        for index, (port, now) in enumerate(zip(signature.outputs, _get_precisions(module), strict=True)):
+        for index, (port, now) in enumerate(zip(signature.outputs, _get_precisions(module), strict=False)):
             magnitude = now.allowed / tolerance
             error = now.noise + rounding_step(port) / 2 + torch.finfo(port.dtype).eps / 2 * magnitude
-            if error > tolerance * magnitude:
+            if error + approximations[index] > tolerance * magnitude:
                 raise FheliumError(f"result {index} would miss the tolerance")
             # A result that the base does not cover is guarded, and `decrypt` reports its overflow.
             if port.bound + port.allowed <= port.limit < now.bound + error:

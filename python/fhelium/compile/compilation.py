@@ -16,7 +16,7 @@ from fhelium.compile.evaluator import Evaluator
 from fhelium.compile.executable import Executable, LinkedProgram, refuse_missing
 from fhelium.compile.keys import Keys, choose_keys
 from fhelium.compile.plaintexts import Plaintexts
-from fhelium.compile.ports import Interface, get_scaled, read_signature
+from fhelium.compile.ports import Interface, read_signature
 from fhelium.compile.program import Program
 from fhelium.compile.report import Report, make_report
 from fhelium.compile.tables import check_table
@@ -59,7 +59,7 @@ class Compilation:
 
     @property
     def report(self) -> Report:
-        return make_report(get_scaled(self.program), self.signature)
+        return make_report(self.program, self.signature)
 
     def _find_weights(self) -> Shapes:
         """Those of every level, as the error budget is checked on an earlier one."""
@@ -139,13 +139,16 @@ class Compilation:
         return Executable(linked, chosen, keys, threads)
 
     def simulate(self, *secret_inputs: object) -> Results:
-        """Runs the packed program in the clear: the same slots and rotations, without noise."""
+        """Runs the packed program in the clear: the same slots, rotations and polynomials, without noise."""
         signature = self.signature
         slots = [
             Packing(port.layout, port.packed_shape).fill(tensor)[None]
             for port, tensor in zip(signature.inputs, signature.check_inputs(secret_inputs), strict=True)
         ]
-        results = zip(signature.outputs, self._run_clear(self.program.at("fhe"), slots), strict=True)
+        found = self._run_clear(self.program.at("fhe"), slots)
+        for guard, scaled in zip(signature.guards, found[len(signature.outputs) :], strict=True):
+            guard.check(scaled.min().item(), scaled.max().item())
+        results = zip(signature.outputs, found, strict=False)
         return signature.restore_results(
             [Packing(port.layout, port.packed_shape).unpack(packed[0]) for port, packed in results]
         )

@@ -33,6 +33,10 @@ from fhelium.frontend import read_source
 from fhelium.mlir.dialects import material
 
 _MOST_SLOTS = 1 << 16
+_CALIBRATE = (
+    "Its polynomials cover all that inputs in range could do; with calibration=, a few hundred typical "
+    "inputs, they take fewer levels"
+)
 
 
 def _check_options(tolerance: object, slots: object, config: object) -> None:
@@ -153,5 +157,11 @@ def build(
     )
     for index, result in enumerate(compilation.interface.results):
         check_dtype(index, result.dtype, float(tolerance))
-    pipeline.run(compilation)
+    try:
+        pipeline.run(compilation)
+    except FheliumError as error:
+        functions = compilation.program.find("rotom.function")
+        if calibration is None and any("fit" in op.attributes and not op.fit.guarded for op in functions):
+            raise FheliumError(f"{error}. {_CALIBRATE}") from None
+        raise
     return compilation

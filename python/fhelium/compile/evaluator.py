@@ -88,10 +88,29 @@ def _dot(op: ir.Operation, lhs: torch.Tensor, rhs: torch.Tensor) -> torch.Tensor
     return result
 
 
+def apply_function(op: ir.Operation, x: torch.Tensor, *, approximate: bool = False) -> torch.Tensor:
+    """A `rotom.function` or, if it has one and that is asked for, its polynomial."""
+    result = x.clone(memory_format=torch.contiguous_format)
+    native.library.apply_function(op, result.numpy(), approximate)
+    return result
+
+
+def _softmax(op: ir.Operation, x: torch.Tensor) -> torch.Tensor:
+    function = torch.log_softmax if "logarithm" in op.attributes else torch.softmax
+    return function(x, op.attributes["axis"].value + 1)
+
+
+def _chebyshev(op: ir.Operation, x: torch.Tensor) -> torch.Tensor:
+    return torch.from_numpy(np.polynomial.chebyshev.chebval(x.numpy(), list(op.attributes["coefficients"])))
+
+
 _RULES: dict[str, Rule] = {
     "arith.constant": _constant,
     "arith.divf": lambda op, a, b: a / b,
     **dict.fromkeys(("rotom.linear", "rotom.matmul"), lambda op, *operands: LinearMap(op)(*operands)),
+    "rotom.function": apply_function,
+    "rotom.softmax": _softmax,
+    "fhe.chebyshev": _chebyshev,
     "fhe.dot": _dot,
     "rotom.slots": _slots,
     "rotom.diagonals": _diagonals,
@@ -107,7 +126,9 @@ _RULES: dict[str, Rule] = {
     **dict.fromkeys(("arith.subf", "fhe.sub"), lambda op, a, b: a - b),
     **dict.fromkeys(("arith.mulf", "fhe.mul"), lambda op, a, b: a * b),
     **dict.fromkeys(("rotom.pack", "rotom.pin", "rotom.convert_layout", "rotom.apply_roll"), lambda op, x: x),
-    **dict.fromkeys(("fhe.relinearize", "fhe.rescale", "fhe.drop", "fhe.upscale"), lambda op, x: x),
+    **dict.fromkeys(
+        ("fhe.relinearize", "fhe.rescale", "fhe.drop", "fhe.upscale", "fhe.confine"), lambda op, x: x
+    ),
 }
 
 

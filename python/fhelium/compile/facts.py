@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import torch
 
@@ -20,6 +20,7 @@ _ELEMENTS_AT_ONCE = 1 << 22
 _CANCELLED = 2**-49
 # So is the result of a degenerate example, this far below that of other inputs.
 _NEGLIGIBLE = 2**-40
+_NONLINEAR = "rotom.function", "rotom.softmax"
 
 
 def _largest(tensor: torch.Tensor) -> float:
@@ -35,6 +36,36 @@ def _count_elements(value: ir.Value) -> int:
     )
 
 
+def count_at_once(entry: ir.Operation) -> int:
+    """How many samples go through the program in one batch."""
+    values = [
+        *entry.regions[0].blocks[0].arguments,
+        *(v for op in native.operations(entry) for v in op.results),
+    ]
+    return max(1, _ELEMENTS_AT_ONCE // max(map(_count_elements, values)))
+
+
+def split_batches(entry: ir.Operation, batches: Sequence[torch.Tensor]) -> Iterator[list[torch.Tensor]]:
+    """The samples, some at a time, as the arguments hold them."""
+    step = count_at_once(entry)
+    for start in range(0, len(batches[0]), step):
+        pairs = zip(entry.regions[0].blocks[0].arguments, batches, strict=True)
+        yield [_arrange(entry, argument, batch[start : start + step]) for argument, batch in pairs]
+
+
+def find_nonlinear(entry: ir.Operation) -> list[ir.Operation]:
+    """The functions and softmaxes of secrets."""
+    secrets = find_secrets(entry) if any(native.find(entry, name) for name in _NONLINEAR) else ()
+    return [op for op in native.operations(entry)[:-1] if op.name in _NONLINEAR and op.result in secrets]
+
+
+def find_secrets(entry: ir.Operation) -> set[ir.Value]:
+    secrets = set(entry.regions[0].blocks[0].arguments)
+    for op in native.operations(entry):
+        secrets.update(op.results if any(operand in secrets for operand in op.operands) else ())
+    return secrets
+
+
 def _arrange(entry: ir.Operation, argument: ir.BlockArgument, batch: torch.Tensor) -> torch.Tensor:
     """A batch of inputs, as the argument holds them."""
     if not isinstance(argument.type, fhe.CiphertextType):
@@ -48,7 +79,21 @@ class _Observer(Evaluator):
         super().__init__(materials)
         self.magnitudes: dict[ir.Value, float] = defaultdict(float)
         self.gains: dict[ir.Value, tuple[float, float]] = {}
+        self.ranges: dict[ir.Value, tuple[float, float]] = {}
+        """Where the program needs domains: of each public value, and of what each non-linear op reads."""
         self._entry = entry
+        self._nonlinear = {op.result for op in find_nonlinear(entry)}
+        self._secrets = find_secrets(entry) if self._nonlinear else set()
+
+    def _extend_range(self, op: ir.Operation, operands: Sequence[torch.Tensor], result: torch.Tensor) -> None:
+        if op.result in self._nonlinear:
+            result = operands[0]
+            if op.name == "rotom.softmax":
+                result = result - result.mean(op.attributes["axis"].value + 1, keepdim=True)
+        elif op.result in self._secrets or op.name in ("arith.constant", "rotom.pack"):
+            return
+        low, high = self.ranges.get(op.result, (math.inf, -math.inf))
+        self.ranges[op.result] = min(low, result.min().item()), max(high, result.max().item())
 
     def apply(self, op: ir.Operation, operands: Sequence[torch.Tensor]) -> torch.Tensor | None:
         result = super().apply(op, operands)
@@ -58,6 +103,8 @@ class _Observer(Evaluator):
         if not math.isfinite(magnitude):
             where = native.describe(op.location) or f"'{op.name}'"
             raise FheliumError(f"{where}: this gives NaN or infinity on the examples and weights")
+        if self._nonlinear:
+            self._extend_range(op, operands, result)
         is_weighted = op.name in ("rotom.linear", "rotom.matmul") and (
             "weight_map" in op.attributes or "bsgs_baby" in op.attributes
         )
@@ -85,15 +132,8 @@ class _Observer(Evaluator):
     def observe(self, batches: Sequence[torch.Tensor]) -> list[float]:
         """The largest magnitude of each result."""
         arguments = list(self._entry.regions[0].blocks[0].arguments)
-        *body, terminator = native.operations(self._entry)
-        widest = max(map(_count_elements, (*arguments, *(value for op in body for value in op.results))))
-        step = max(1, _ELEMENTS_AT_ONCE // widest)
-        found = [0.0] * len(terminator.operands)
-        for start in range(0, len(batches[0]), step):
-            inputs = [
-                _arrange(self._entry, a, b[start : start + step])
-                for a, b in zip(arguments, batches, strict=True)
-            ]
+        found = [0.0] * len(native.operations(self._entry)[-1].operands)
+        for inputs in split_batches(self._entry, batches):
             for argument, batch in zip(arguments, inputs, strict=True):
                 self.magnitudes[argument] = max(self.magnitudes[argument], _largest(batch))
             found = list(map(max, found, map(_largest, self.run(self._entry, inputs))))
@@ -124,8 +164,16 @@ def write_facts(
         drawn = observer.observe(samples.draw())
         results = [a if _NEGLIGIBLE * b < a < b or not b else b for a, b in zip(results, drawn, strict=True)]
 
+    nonlinear = {op.result for op in find_nonlinear(entry)}
     with module.context:
         for op in native.operations(entry)[:-1]:
+            if op.result in observer.ranges and "fit" not in op.attributes:
+                name = "observed" if op.result in nonlinear else "material.range"
+                op.attributes[name] = material.RangeAttr.get(*observer.ranges[op.result])
+                if op.result in nonlinear and samples.are_calibration:
+                    op.attributes["samples"] = ir.IntegerAttr.get(
+                        ir.IntegerType.get_signless(64), len(samples.given[0])
+                    )
             if op.name not in ("material.ref", "material.resource") or op.result in observer.magnitudes:
                 op.attributes["material.magnitude"] = material.MagnitudeAttr.get(
                     observer.magnitudes[op.result]

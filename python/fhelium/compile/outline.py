@@ -6,7 +6,14 @@ from fhelium import native
 from fhelium.compile._materials import count_inputs
 from fhelium.mlir import ir
 
-_HOW = {"names", "operandSegmentSizes", "rns.schedule", "material.implementation", "material.needs"}
+_HOW = {
+    "names",
+    "operandSegmentSizes",
+    "rns.schedule",
+    "material.implementation",
+    "material.needs",
+    "fhe.noise",
+}
 
 
 def digest_computation(module: ir.Operation) -> str:
@@ -15,7 +22,8 @@ def digest_computation(module: ir.Operation) -> str:
     for op in native.operations(entry):
         settings = [f"{name}={value}" for name, value in op.attributes.items() if name not in _HOW]
         inputs = [names[operand] for operand in list(op.operands)[: count_inputs(op)]]
-        text = repr((op.name, settings, inputs, [str(result.type) for result in op.results]))
+        bodies = [op.get_asm(use_local_scope=True).partition("^")[2]] if op.regions else []
+        text = repr((op.name, settings, inputs, [str(result.type) for result in op.results], bodies))
         name = hashlib.sha256(text.encode()).hexdigest()
         names.update(dict.fromkeys(op.results, name))
         # References count only where something computes on them.

@@ -1,25 +1,32 @@
 """Passes on a compilation, in C++ or in Python."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import torch
+
 from fhelium import native
 from fhelium.compile._materials import find_weights
+from fhelium.compile.approximation import approximate
 from fhelium.compile.budget import Budget
 from fhelium.compile.compilation import Compilation
-from fhelium.compile.facts import write_facts
+from fhelium.compile.facts import find_nonlinear, write_facts
 from fhelium.compile.outline import digest_computation
 from fhelium.compile.weights import Snapshot, find_live, read_weights
 from fhelium.errors import FheliumError
 
+_READ_FACTS_OF = {"rotom-expand-softmax": "rotom.softmax", "rotom-approximate": "rotom.function"}
 
-def _measure(compilation: Compilation) -> None:
+
+def _measure(compilation: Compilation) -> dict[str, torch.Tensor] | None:
+    """Writes the facts, and gives the weights that they are true of. There are none while one is unbound."""
     module, derivation, budget = compilation.program.module, compilation.derivation, compilation.budget
     if budget.samples is None:
         raise FheliumError("the compilation was saved without its examples, so nothing can be measured")
     shapes = find_weights(module)
-    live, digests = find_live(shapes, derivation), None
+    live, digests, weights = find_live(shapes, derivation), None, None
     if all(symbol in compilation.material_bindings for symbol in live):
         snapshot = Snapshot(live, compilation.material_bindings)
         digests = snapshot.get_digests()
@@ -27,6 +34,7 @@ def _measure(compilation: Compilation) -> None:
         weights = read_weights(shapes, derivation, snapshot.get_tensors())
         write_facts(module, weights, budget.samples, are_weights_new=are_new)
     compilation.budget = Budget(budget.samples, digests)
+    return weights
 
 
 def _are_facts_spent(compilation: Compilation) -> bool:
@@ -95,7 +103,10 @@ class Pass(ABC):
 
 
 class NativePass(Pass):
-    """One pass of `fhelium-opt`: `NativePass("fhe-place-levels", levels=3)`, or the same as text."""
+    """One pass of `fhelium-opt`: `NativePass("fhe-place-levels", levels=3)`, or the same as text.
+
+    The two that choose domains and polynomials get the facts that they read, and their outcome is checked.
+    """
 
     keeps_values = True
 
@@ -112,7 +123,20 @@ class NativePass(Pass):
         # The C++ passes leave a lower program alone, and so would ignore a new tolerance or ring.
         if self.name == "fhelium-select-slots" and compilation.program.level == "rns":
             raise FheliumError("this compilation is already built; build or capture its source again")
-        native.run_pipeline(compilation.program.module, self.text)
+        program, samples = compilation.program, compilation.budget.samples
+        reads = _READ_FACTS_OF.get(self.name)
+        needs_facts = (
+            reads
+            and program.level == "tensor"
+            and any(op.name == reads for op in find_nonlinear(program.entry))
+        )
+        weights = _measure(compilation) if needs_facts else None
+        if self.name == "rotom-approximate" and samples and weights is not None:
+            option = re.search(r"tolerance=([^ }]+)", native.expand_pipeline(self.text)[0])
+            assert option
+            program.module = approximate(program.module, weights, samples, float(option[1]))
+        else:
+            native.run_pipeline(program.module, self.text)
 
 
 class PythonPass(Pass):

@@ -8,7 +8,7 @@ import torch
 
 from fhelium import native
 from fhelium.ckks.parameters import Parameters
-from fhelium.ckks.signature import Input, KeyRole, Output, Signature
+from fhelium.ckks.signature import Guard, Input, KeyRole, Output, Signature
 from fhelium.compile._materials import find_referenced
 from fhelium.compile.program import Program
 from fhelium.errors import FheliumError
@@ -26,9 +26,9 @@ class Interface:
     returns_tuple: bool
 
 
-def check_dtype(index: int, dtype: torch.dtype, tolerance: float) -> None:
-    """Noise and rounding take three quarters of the tolerance, and leave the rest to the dtype."""
-    if tolerance < 2 * torch.finfo(dtype).eps:
+def check_dtype(index: int, dtype: torch.dtype, tolerance: float, left: float = 1) -> None:
+    """Noise and rounding take three quarters of the share that is `left`, and the dtype the rest."""
+    if left * tolerance < 2 * torch.finfo(dtype).eps:
         raise FheliumError(
             f"result {index} is {dtype}, which cannot hold a tolerance of {tolerance:g}; "
             "use a wider dtype for the model and its examples, or a looser tolerance"
@@ -59,11 +59,24 @@ def _describe_port(
     }
 
 
+def _describe_guard(kind: ir.Type, attributes: Mapping[str, ir.Attribute]) -> Guard:
+    source = TensorType(tuple(attributes["fhe.tensor"].value.shape), torch.float64)
+    origin = attributes.get("fhe.origin")
+    return Guard(
+        **_describe_port(source, kind, attributes),
+        **attributes["fhe.precision"].parameters,
+        **attributes["fhe.guard"].parameters,
+        where="" if origin is None else native.describe(ir.Location.from_attr(origin, origin.context)),
+    )
+
+
 def read_signature(program: Program, interface: Interface) -> Signature:
     module = get_scaled(program)
     entry = native.entry_of(module)
     function = entry.attributes["function_type"].value
-    if (len(function.inputs), len(function.results)) != (len(interface.inputs), len(interface.results)):
+    results = [native.result_attributes(entry, index) for index in range(len(function.results))]
+    count = sum("fhe.guard" not in attributes for attributes in results)
+    if (len(function.inputs), count) != (len(interface.inputs), len(interface.results)):
         raise FheliumError("a pass changed the number of the program's inputs or results")
     inputs, outputs = [], []
     for index, (position, source) in enumerate(interface.inputs.items()):
@@ -71,10 +84,11 @@ def read_signature(program: Program, interface: Interface) -> Signature:
         port = _describe_port(source, function.inputs[index], attributes)
         inputs.append(Input(**port, position=position, **attributes["material.range"].parameters))
     for index, result in enumerate(interface.results):
-        check_dtype(index, result.dtype, module.attributes["fhe.statistics"].tolerance)
-        attributes = native.result_attributes(entry, index)
-        port = _describe_port(result, function.results[index], attributes)
-        outputs.append(Output(**port, **attributes["fhe.precision"].parameters))
+        port = _describe_port(result, function.results[index], results[index])
+        outputs.append(Output(**port, **results[index]["fhe.precision"].parameters))
+        left = 1 - outputs[-1].approximation / outputs[-1].allowed
+        check_dtype(index, result.dtype, module.attributes["fhe.statistics"].tolerance, left)
+    guards = list(map(_describe_guard, function.results[count:], results[count:]))
     if any(kind.parts != 2 for kind in (*function.inputs, *function.results)):
         raise FheliumError("inputs and results must have two parts; relinearize before the return")
 
@@ -90,4 +104,4 @@ def read_signature(program: Program, interface: Interface) -> Signature:
         if not (parameters.p and is_step and 0 <= key.level < len(parameters.levels)):
             raise FheliumError(f"the parameters allow no key of the step and the level of @{key.symbol}")
     keys.sort(key=lambda key: key.step or 0)
-    return Signature(parameters, (*inputs,), (*outputs,), (*keys,), interface.returns_tuple)
+    return Signature(parameters, (*inputs,), (*outputs,), (*keys,), interface.returns_tuple, (*guards,))

@@ -22,11 +22,11 @@ namespace {
 class Planner {
 public:
   Planner(ArrayRef<double> series, size_t babies) : babies(babies) {
-    plan.depth = llvm::Log2_64_Ceil(series.size());
     if (series.size() == 1)
       offset(append(Step::Scale, 0, 0, 0), series[0]);
     else
-      finish(series, plan.depth);
+      finish(series, llvm::Log2_64_Ceil(series.size()));
+    plan.depth = depths.back();
   }
 
   SeriesPlan plan;
@@ -34,6 +34,9 @@ public:
 private:
   size_t append(Step::Kind kind, size_t lhs, size_t rhs, double number = 0) {
     plan.steps.push_back({kind, lhs, rhs, number});
+    depths.push_back(std::max(depths[lhs], depths[rhs]) +
+                     (kind == Step::Multiply ||
+                      (kind == Step::Scale && number != std::rint(number))));
     return plan.steps.size();
   }
   size_t offset(size_t value, double number) {
@@ -51,6 +54,7 @@ private:
   size_t finish(ArrayRef<double> series, int64_t depth);
 
   size_t babies;
+  SmallVector<int64_t> depths{0};
   DenseMap<size_t, size_t> terms{{1, 0}};
   /// The products in the sum that is being built.
   int64_t products = 0;

@@ -194,7 +194,7 @@ FailureOr<int64_t> fhe::verifyProgram(Block &block, bool allowsInvokes) {
     bool isKnown = isa_and_nonnull<FHEDialect>(op.getDialect()) ||
                    (allowsInvokes && isa<material::InvokeOp>(op) &&
                     isCiphertext(op.getResult(0)));
-    if (op.getNumRegions() ||
+    if ((op.getNumRegions() && !op.hasTrait<OpTrait::IsIsolatedFromAbove>()) ||
         (!isKnown && (llvm::any_of(op.getOperands(), isCiphertext) ||
                       llvm::any_of(op.getResults(), isCiphertext))))
       return emitError(op.getLoc())

@@ -1,6 +1,7 @@
 //===- Norms.cpp - Sizes of public data and of linear maps ----------------===//
 
 #include "fhelium/Dialect/Rotom/Analysis/Norms.h"
+#include "fhelium/Dialect/Rotom/Analysis/Intervals.h"
 #include "fhelium/Dialect/Rotom/Analysis/Terms.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
@@ -35,7 +36,8 @@ LogicalResult rotom::inferMagnitude(Operation *op) {
   auto operand = [&](unsigned i) {
     return *material::getMagnitude(op->getOperand(i));
   };
-  double magnitude;
+  double magnitude = INFINITY;
+  bool isBounded = true;
   std::optional<double> leaf = material::getLeafBound(op->getResult(0));
   if (leaf && isa<arith::ConstantOp, material::MaterialRefOp>(op)) {
     magnitude = *leaf;
@@ -49,11 +51,23 @@ LogicalResult rotom::inferMagnitude(Operation *op) {
                                  .getRows();
   } else if (isa<arith::DivFOp>(op) && getLeastSize(op->getOperand(1)) > 0) {
     magnitude = operand(0) / getLeastSize(op->getOperand(1));
+  } else if (auto function = dyn_cast<FunctionOp>(op)) {
+    Interval source{-operand(0), operand(0)};
+    if (auto range =
+            function.getSource()
+                .getDefiningOp()
+                ->getAttrOfType<material::RangeAttr>(material::kRangeName))
+      source = Interval::get(range);
+    magnitude =
+        Survey(ScalarFunction(function.getBody()), source).image.getMagnitude();
+    isBounded = std::isfinite(magnitude);
   } else {
+    isBounded = false;
+  }
+  if (!isBounded)
     return emitError(op->getLoc())
            << "cannot bound the result of '" << op->getName()
            << "'; give it a material.magnitude attribute";
-  }
   material::setMagnitude(op, magnitude);
   return success();
 }

@@ -8,6 +8,8 @@ using namespace mlir;
 using namespace fhelium;
 using namespace fhelium::rotom;
 
+static constexpr size_t kMaxBreaks = 64;
+
 /// A unary op ignores its second argument.
 using Rule = double (*)(double, double);
 
@@ -103,6 +105,10 @@ static Rule getSwitch(Operation *op) {
   StringRef name = op->getName().getStringRef();
   if (name == "math.absf" || name == "math.powf" || name == "math.cbrt")
     return [](double a, double) { return a; };
+  if (name == "math.floor" || name == "math.ceil" || name == "math.trunc")
+    return [](double a, double) { return std::sin(a * llvm::numbers::pi); };
+  if (name == "math.round" || name == "math.roundeven")
+    return [](double a, double) { return std::cos(a * llvm::numbers::pi); };
   if (name == "math.tan")
     return [](double a, double) { return std::cos(a); };
   return nullptr;
@@ -151,7 +157,7 @@ Reals ScalarFunction::findBreaks(ArrayRef<double> points) const {
   run(points, &switches);
   Reals breaks;
   for (size_t which = 0; which < switches.size(); ++which) {
-    for (size_t i = 1; i < points.size(); ++i) {
+    for (size_t i = 1; i < points.size() && breaks.size() < kMaxBreaks; ++i) {
       bool before = switches[which][i - 1] > 0;
       if (before == (switches[which][i] > 0))
         continue;

@@ -12,7 +12,7 @@ using namespace fhelium::rotom;
 using Kind = LayoutEdge::Kind;
 
 static bool isElementwise(Operation *op) {
-  return isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op);
+  return isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, FunctionOp>(op);
 }
 
 static LayoutAttr getPin(Value value) {
@@ -41,8 +41,15 @@ static void detachPin(Value value) {
 static LogicalResult checkNormalForm(Operation *op,
                                      const DenseSet<Value> &secrets) {
   auto isSecret = [&](Value value) { return secrets.contains(value); };
-  if (!op->getNumRegions() && llvm::none_of(op->getOperands(), isSecret))
+  if ((!op->getNumRegions() || isa<FunctionOp>(op)) &&
+      llvm::none_of(op->getOperands(), isSecret))
     return success();
+  if (isa<SoftmaxOp>(op) ||
+      (isa<FunctionOp>(op) && !cast<FunctionOp>(op).getFit()))
+    return emitError(op->getLoc())
+           << "'" << op->getName()
+           << "' is not a polynomial; run --rotom-expand-softmax and "
+              "--rotom-approximate first";
   if (isa<LinearOp>(op)   ? isSecret(cast<LinearOp>(op).getWeight())
       : isa<MatmulOp>(op) ? !llvm::all_of(op->getOperands(), isSecret)
                           : !isElementwise(op) && !isa<PinOp>(op))
@@ -62,6 +69,8 @@ static DenseMap<Value, int64_t> estimateDepths(Block &block) {
                       ? 2
                       : isa<arith::MulFOp>(op) ||
                             (isa<LinearOp>(op) && op.getNumOperands() > 1);
+    if (auto function = dyn_cast<FunctionOp>(op); function && function.getFit())
+      own = function.getFitAttr().getDepth();
     int64_t needed = depths.lookup(op.getResult(0)) + own;
     for (Value operand : op.getOperands())
       depths[operand] = std::max(depths.lookup(operand), needed);
@@ -134,7 +143,13 @@ LogicalResult LayoutGraph::build(func::FuncOp entry) {
     Operation *op = value.getDefiningOp();
     if (!op || !isElementwise(op))
       continue;
-    if (isa<arith::MulFOp>(op) && llvm::all_of(op->getOperands(), isSecret))
+    if (auto function = dyn_cast<FunctionOp>(op)) {
+      // A polynomial has about two products for each level.
+      FitAttr fit = function.getFitAttr();
+      node->work.add(fhe::getProductWork(1, 1), 2 * fit.getDepth());
+      node->needsZeros = true;
+    } else if (isa<arith::MulFOp>(op) &&
+               llvm::all_of(op->getOperands(), isSecret))
       node->work += fhe::getProductWork(1, 1);
     else
       (isa<arith::MulFOp>(op) ? node->work.divisions : node->work.products) +=
@@ -142,7 +157,7 @@ LogicalResult LayoutGraph::build(func::FuncOp entry) {
   }
   for (Value result : llvm::make_filter_range(
            block.getTerminator()->getOperands(), isSecret)) {
-    lookup(result)->isReturned = true;
+    lookup(result)->isReturned = lookup(result)->needsZeros = true;
     ++lookup(result)->transfers;
   }
   return success();

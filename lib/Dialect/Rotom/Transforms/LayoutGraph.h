@@ -46,6 +46,8 @@ struct LayoutNode {
   fhe::Work work;
   int64_t transfers = 0, depth = 0;
   bool isReturned = false;
+  /// Whether leftovers must be masked: in a result, or before a polynomial.
+  bool needsZeros = false;
 
   LayoutAttr layout;
   /// The price of all that comes before it, by the search's first estimate.

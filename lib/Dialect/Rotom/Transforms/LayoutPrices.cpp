@@ -160,7 +160,7 @@ double LayoutGraph::getPrice(const LayoutNode &node, LayoutAttr layout) {
   Cost cost;
   cost.work.add(node.work, count).keys = 0;
   cost.work.transfers = node.transfers * count;
-  if (node.isReturned && mayHaveLeftovers(node, layout)) {
+  if (node.needsZeros && mayHaveLeftovers(node, layout)) {
     cost.work.divisions += 2 * count;
     cost.levels = 1;
   }

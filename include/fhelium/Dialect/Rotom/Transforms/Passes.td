@@ -5,11 +5,59 @@
 
 include "mlir/Pass/PassBase.td"
 
+def FuseFunctions : Pass<"rotom-fuse-functions", "::mlir::ModuleOp"> {
+  let summary = "Make one function of each chain of elementwise ops on one value";
+  let description = [{
+    A chain that is not a polynomial becomes a `rotom.function`, with the sums and
+    products that follow it. Those that come before its first such op stay outside,
+    where they are exact. A `rotom.assume` becomes the function's domain.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::fhelium::rotom::RotomDialect"];
+}
+
+def ExpandSoftmax : Pass<"rotom-expand-softmax", "::mlir::ModuleOp"> {
+  let summary = "Write each softmax with exponentials, sums and reciprocals";
+  let description = [{
+    The mean is subtracted, and not the maximum, which would take dozens of levels.
+    Where the values lie far apart they are divided by 2^k first. Squaring and
+    normalising k times then undoes that, and every divisor stays in a narrow range.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::math::MathDialect"];
+}
+
+def Approximate : Pass<"rotom-approximate", "::mlir::ModuleOp"> {
+  let summary = "Give each function of a secret a domain and a polynomial";
+  let description = [{
+    The domain is what bounds prove, cut down to the op's `domain` or else to its
+    calibration with a margin. One that is cut down is guarded. The functions share
+    half of the tolerance, by their `sensitivity` or else by bounds. Each gets the
+    polynomial of least estimated time that keeps to its share:
+
+    | Method | For |
+    |---|---|
+    | One minimax series | Any function |
+    | Composed sign polynomials, and a series for what is left | Functions with corners |
+    | An iteration | Reciprocals, square roots and their reciprocals |
+  }];
+  let options = [
+    Option<"tolerance", "tolerance", "double", "1e-3", "Largest relative error">
+  ];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::fhelium::fhe::FHEDialect"];
+}
+
+def CheckDomains : Pass<"rotom-check-domains", "::mlir::ModuleOp"> {
+  let summary = "Check that bounds still prove each domain that is not guarded";
+  let description = [{
+    It changes no value. Run it when the facts change, as they do with a weight.
+  }];
+}
+
 def FoldScalars : Pass<"rotom-fold-scalars", "::mlir::ModuleOp"> {
   let summary = "Move constant factors into neighbouring weights";
   let description = [{
     A fractional factor costs a level of its own. One that is applied just before
-    or after a weighted `rotom.linear` multiplies the weight instead, at no cost.
+    or after a weighted `rotom.linear` multiplies the weight instead, at no cost. On
+    the way there it moves up through biases, sums and other factors.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
