@@ -87,8 +87,8 @@ def test_bytecode_and_text_as_editors_save_it(tmp_path, arguments):
     [
         (SCALAR.replace("%x, %x", "%x, %z"), r"model\.mlir:4: use of undeclared SSA value"),
         (
-            SCALAR.replace("return %y", "%r = math.floor %y : f64\nreturn %r"),
-            r"model\.mlir:6: 'math\.floor' is not",
+            SCALAR.replace("return %y", "%r = arith.remf %y, %y : f64\nreturn %r"),
+            r"model\.mlir:6: 'arith\.remf' is not",
         ),
         (SCALAR.replace("f64", "i32"), "CKKS computes on real numbers"),
         (SCALAR.replace("8x", "?x"), "static shape"),

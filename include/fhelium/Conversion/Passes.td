@@ -8,13 +8,24 @@ include "mlir/Pass/PassBase.td"
 def ConvertLinalgToRotom : Pass<"convert-linalg-to-rotom", "::mlir::ModuleOp"> {
   let summary = "Bring a tensor program to its normal form";
   let description = [{
-    What remains is `rotom.linear`, `rotom.matmul`, pins and `arith` addition, subtraction and
-    multiplication, on f64 tensors without layouts. Public argument i becomes the
-    material `@arg<i>`. A reshape of an input or a result is left to the client.
-    Any op that has no encrypted form is diagnosed.
+    Calls are inlined, loops become ops on whole tensors or are unrolled, and integers
+    are resolved. What remains works on f64 tensors without layouts:
+
+    - `rotom.linear`, `rotom.matmul`, pins, and `arith` addition, subtraction and
+      multiplication;
+    - the unary ops of `math`, 1 / x, and a power, a maximum or a minimum with one
+      constant;
+    - a comparison with one constant, cast to 0 and 1;
+    - `rotom.softmax`, and `rotom.assume` for `domain_lower` and `domain_upper`.
+
+    The maximum of two tensors is (a + b) / 2 + |a - b| / 2, and that of a window is a
+    tournament of those. Public argument i becomes the material `@arg<i>`. A reshape of
+    an input or a result is left to the client. Any op that has no encrypted form is
+    diagnosed.
   }];
   let dependentDialects = [
-    "::fhelium::rotom::RotomDialect", "::mlir::arith::ArithDialect"
+    "::fhelium::rotom::RotomDialect", "::mlir::arith::ArithDialect",
+    "::mlir::math::MathDialect"
   ];
 }
 

@@ -1,60 +1,50 @@
-//===- NormalForm.cpp - Building programs in normal form ------------------===//
+//===- NormalForm.cpp - Building the linear maps of the normal form -------===//
 
 #include "NormalForm.h"
+#include "Indices.h"
 #include "fhelium/Dialect/Rotom/IR/Alignment.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/IR/Matchers.h"
-#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace fhelium;
 
-static ArrayRef<int64_t> getShape(Value tensor) {
-  return cast<RankedTensorType>(tensor.getType()).getShape();
+ArrayRef<int64_t> fhelium::getShape(Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  return type ? type.getShape() : ArrayRef<int64_t>();
 }
 
-std::optional<double> fhelium::getSplatValue(Value tensor) {
-  APFloat value(0.0);
-  if (!matchPattern(tensor, m_ConstantFloat(&value)))
-    return std::nullopt;
-  return value.convertToDouble();
+View fhelium::lookThroughGathers(View view, ArrayRef<int64_t> domain) {
+  MLIRContext *context = view.map.getContext();
+  SmallVector<AffineExpr> point;
+  for (auto [loop, size] : llvm::enumerate(domain))
+    point.push_back(size == 1 ? getAffineConstantExpr(0, context)
+                              : getAffineDimExpr(loop, context));
+  for (View next = view;;) {
+    point = llvm::map_to_vector(next.map.getResults(), [&](AffineExpr index) {
+      return indices::substitute(index, point.size(), point, domain);
+    });
+    if (llvm::is_contained(point, AffineExpr()))
+      return view;
+    view = {next.tensor, AffineMap::get(domain.size(), 0, point, context)};
+    auto gather = view.tensor.getDefiningOp<rotom::LinearOp>();
+    if (!gather || !gather.isGather() ||
+        !rotom::staysInside(view.map, domain, getShape(view.tensor)))
+      return view;
+    next = {gather.getSource(), gather.getSourceMap()};
+  }
 }
 
-Value NormalFormBuilder::splat(ArrayRef<int64_t> shape, double value) {
-  return arith::ConstantOp::create(
-      *this, DenseElementsAttr::get(getTensorType(shape), value));
-}
-
-template <typename Op>
-Value NormalFormBuilder::binary(Value lhs, Value rhs) {
-  Value result = createOrFold<Op>(lhs, rhs);
-  if (isSecret(lhs) || isSecret(rhs))
+Value NormalFormBuilder::inherit(Value result, ValueRange operands) {
+  if (llvm::any_of(operands, [&](Value value) { return isSecret(value); }))
     markSecret(result);
   return result;
 }
 
-Value NormalFormBuilder::add(Value lhs, Value rhs) {
-  if (getSplatValue(lhs) == 0.0)
-    return rhs;
-  return getSplatValue(rhs) == 0.0 ? lhs : binary<arith::AddFOp>(lhs, rhs);
+Value NormalFormBuilder::constant(DenseElementsAttr elements) {
+  return arith::ConstantOp::create(*this, elements);
 }
 
-Value NormalFormBuilder::multiply(Value lhs, Value rhs) {
-  return binary<arith::MulFOp>(lhs, rhs);
-}
-
-/// Splits off the largest power of two, which gives the least depth.
-Value NormalFormBuilder::power(Value base, int64_t exponent) {
-  Value result;
-  for (; exponent; exponent >>= 1) {
-    if (exponent & 1)
-      result = result ? multiply(result, base) : base;
-    if (exponent > 1)
-      base = multiply(base, base);
-  }
-  return result ? result : splat(getShape(base), 1);
+Value NormalFormBuilder::splat(ArrayRef<int64_t> shape, double value) {
+  return constant(DenseElementsAttr::get(getTensorType(shape), value));
 }
 
 Value NormalFormBuilder::gather(View view, ArrayRef<int64_t> shape) {
@@ -62,7 +52,10 @@ Value NormalFormBuilder::gather(View view, ArrayRef<int64_t> shape) {
     return view.tensor;
   if (std::optional<double> value = getSplatValue(view.tensor))
     return splat(shape, *value);
-  return contract(view, {}, shape, shape.size());
+  Value &known = gathers[{view.tensor, view.map, getTensorType(shape)}];
+  if (!known || (foldsMaps && getElements(view.tensor) && !getElements(known)))
+    known = contract(view, {}, shape, shape.size());
+  return known;
 }
 
 Value NormalFormBuilder::reshape(Value tensor, ArrayRef<int64_t> shape) {
@@ -87,13 +80,12 @@ Value NormalFormBuilder::reshape(Value tensor, ArrayRef<int64_t> shape) {
       indices[axis] = flat % from[axis];
     indices[first] = flat;
   }
-  return gather(
-      {tensor, AffineMap::get(shape.size(), 0, indices, getContext())}, shape);
+  return gather({tensor, getMap(shape.size(), indices)}, shape);
 }
 
-rotom::LinearMap NormalFormBuilder::getMap(View source, View weight,
-                                           ArrayRef<int64_t> domain,
-                                           size_t rank) {
+rotom::LinearMap NormalFormBuilder::describe(View source, View weight,
+                                             ArrayRef<int64_t> domain,
+                                             size_t rank) {
   return {getTensorType(getShape(source.tensor)),
           getTensorType(domain.take_front(rank)),
           source.map,
@@ -104,89 +96,69 @@ rotom::LinearMap NormalFormBuilder::getMap(View source, View weight,
 
 bool NormalFormBuilder::isMatmul(View lhs, View rhs, ArrayRef<int64_t> domain,
                                  size_t rank) {
-  return rotom::OperatorMap::get(getMap(lhs, rhs, domain, rank)).has_value();
+  return rotom::OperatorMap::get(describe(lhs, rhs, domain, rank)).has_value();
 }
 
 Value NormalFormBuilder::contract(View source, View weight,
                                   ArrayRef<int64_t> domain, size_t rank) {
-  rotom::LinearMap map = getMap(source, weight, domain, rank);
+  rotom::LinearMap map = describe(source, weight, domain, rank);
+  if (foldsMaps && getElements(source.tensor) &&
+      (!weight.tensor || getElements(weight.tensor)) &&
+      rotom::multiplyUpTo(domain, indices::kMaxTable))
+    return constant(foldLinear(map, getElements(source.tensor),
+                               getElements(weight.tensor)));
   Value result =
       isSecret(weight.tensor)
           ? Value(rotom::createMatmul(*this, map, source.tensor, weight.tensor))
           : Value(
                 rotom::createLinear(*this, map, source.tensor, weight.tensor));
-  if (isSecret(source.tensor))
-    markSecret(result);
-  return result;
+  return inherit(result, source.tensor);
+}
+
+Value NormalFormBuilder::overlay(View view, Value background) {
+  ArrayRef<int64_t> shape = getShape(background);
+  if (rotom::staysInside(view.map, shape, getShape(view.tensor)))
+    return gather(view, shape);
+  // An index outside the tensor reads zero.
+  auto place = [&](Value part) {
+    return getSplatValue(part) == 0.0
+               ? splat(shape, 0)
+               : contract({part, view.map}, {}, shape, shape.size());
+  };
+  Value placed = place(view.tensor);
+  if (getSplatValue(background) == 0.0)
+    return placed;
+  Value outside = add(splat(shape, 1), place(splat(getShape(view.tensor), -1)));
+  return add(placed, multiply(background, outside));
 }
 
 Value NormalFormBuilder::embed(Value tensor, ArrayRef<int64_t> offsets,
-                               ArrayRef<int64_t> shape, Value background) {
+                               Value background) {
   SmallVector<AffineExpr> indices;
   for (auto [axis, offset] : llvm::enumerate(offsets))
     indices.push_back(getAffineDimExpr(axis) - offset);
-  AffineMap map = AffineMap::get(shape.size(), 0, indices, getContext());
-  // An index outside the tensor reads zero.
-  auto place = [&](Value part) {
-    return contract({part, map}, {}, shape, shape.size());
-  };
-  if (getSplatValue(background) == 0.0)
-    return place(tensor);
-  Value outside = add(splat(shape, 1), place(splat(getShape(tensor), -1)));
-  return add(place(tensor), multiply(background, outside));
-}
-
-Value NormalFormBuilder::pin(Value tensor, Attribute layout) {
-  Value result = rotom::PinOp::create(*this, tensor.getType(), tensor,
-                                      cast<rotom::LayoutAttr>(layout));
-  if (isSecret(tensor))
-    markSecret(result);
+  View view{tensor, getMap(indices.size(), indices)};
+  Value result = overlay(view, background);
+  std::optional<double> filler = getSplatValue(background);
+  if (filler &&
+      (isNeutral(Reduction::Max, *filler) ||
+       isNeutral(Reduction::Min, *filler)) &&
+      !rotom::staysInside(view.map, getShape(result), getShape(tensor)))
+    paddings[result] = {tensor, llvm::to_vector(offsets), *filler};
   return result;
 }
 
-FailureOr<Value> NormalFormBuilder::applyElementwise(Operation *op,
-                                                     ValueRange operands) {
-  if (isa<arith::ExtFOp, arith::TruncFOp, arith::SIToFPOp>(op)) {
-    if (getElementTypeOrSelf(op->getResult(0)).getIntOrFloatBitWidth() < 32)
-      return mlir::emitError(op->getLoc())
-             << "rounding to fewer bits than f32 is not supported";
-    return operands[0];
-  }
-  if (isa<arith::AddFOp>(op))
-    return add(operands[0], operands[1]);
-  if (isa<arith::MulFOp>(op))
-    return multiply(operands[0], operands[1]);
-  if (isa<math::FmaOp>(op))
-    return add(multiply(operands[0], operands[1]), operands[2]);
+Value NormalFormBuilder::pin(Value tensor, Attribute layout) {
+  return inherit(rotom::PinOp::create(*this, tensor.getType(), tensor,
+                                      cast<rotom::LayoutAttr>(layout)),
+                 tensor);
+}
 
-  auto negate = [&](Value x) { return multiply(x, splat(getShape(x), -1)); };
-  if (isa<arith::NegFOp>(op))
-    return negate(operands[0]);
-  if (isa<arith::SubFOp>(op))
-    return isSecret(operands[0]) == isSecret(operands[1])
-               ? binary<arith::SubFOp>(operands[0], operands[1])
-               : add(operands[0], negate(operands[1]));
-  if (isa<arith::DivFOp>(op)) {
-    if (isSecret(operands[1]))
-      return mlir::emitError(op->getLoc())
-             << "division by a secret value is not supported";
-    DenseFPElementsAttr divisor;
-    if (matchPattern(operands[1], m_Constant(&divisor)) &&
-        llvm::any_of(divisor, [](const APFloat &x) { return x.isZero(); }))
-      return mlir::emitError(op->getLoc()) << "division by zero";
-    return multiply(
-        operands[0],
-        binary<arith::DivFOp>(splat(getShape(operands[1]), 1), operands[1]));
-  }
-  if (isa<math::FPowIOp, math::PowFOp>(op)) {
-    double exponent = getSplatValue(operands[1]).value_or(-1);
-    if (exponent < 0 || exponent > 0x1p30 || exponent != std::floor(exponent))
-      return mlir::emitError(op->getLoc())
-             << "an exponent must be a constant integer from 0 to 2^30";
-    return power(operands[0], exponent);
-  }
-  return mlir::emitError(op->getLoc())
-         << "'" << op->getName()
-         << "' is not supported; a program may use contractions, sums, "
-            "reshapes, add, subtract, multiply and integer powers";
+Value NormalFormBuilder::assume(Value tensor, material::RangeAttr domain) {
+  // The domain of a pooling does not speak of its infinite padding.
+  if (Padding padding = paddings.lookup(tensor); padding.tensor)
+    return embed(assume(padding.tensor, domain), padding.offsets,
+                 splat(getShape(tensor), padding.filler));
+  return inherit(
+      rotom::AssumeOp::create(*this, tensor.getType(), tensor, domain), tensor);
 }

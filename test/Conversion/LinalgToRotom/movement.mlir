@@ -35,17 +35,31 @@ func.func @pad(%x: tensor<2xf32> {secret.secret}) -> tensor<6xf32> {
 
 // -----
 
-func.func @strided_insert(%x: tensor<2xf32> {secret.secret}, %y: tensor<4xf32>) -> tensor<4xf32> {
-  // expected-error @+1 {{an inserted slice must have strides of 1}}
-  %0 = tensor.insert_slice %x into %y[0] [2] [2] : tensor<2xf32> into tensor<4xf32>
+// An odd position reads past the end, and so reads zero.
+// CHECK-LABEL: @strided_insert
+// CHECK-NEXT: rotom.linear %arg0 at affine_map<(d0) -> (d0 floordiv 2 + (d0 mod 2) * 2)> : tensor<2xf64> -> tensor<4xf64>
+func.func @strided_insert(%x: tensor<2xf32> {secret.secret}) -> tensor<4xf32> {
+  %zeros = tensor.empty() : tensor<4xf32>
+  %0 = tensor.insert_slice %x into %zeros[0] [2] [2] : tensor<2xf32> into tensor<4xf32>
   return %0 : tensor<4xf32>
 }
 
 // -----
 
-func.func @dynamic_offset(%x: tensor<4xf32> {secret.secret}) -> tensor<2xf32> {
+// CHECK-LABEL: @computed_offset
+// CHECK-NEXT: rotom.linear %arg0 at affine_map<(d0) -> (d0 + 2)>
+func.func @computed_offset(%x: tensor<4xf32> {secret.secret}) -> tensor<2xf32> {
   %one = arith.constant 1 : index
-  // expected-error @+1 {{offsets, sizes and strides must be static}}
-  %0 = tensor.extract_slice %x[%one] [2] [1] : tensor<4xf32> to tensor<2xf32>
+  %two = arith.addi %one, %one : index
+  %0 = tensor.extract_slice %x[%two] [2] [1] : tensor<4xf32> to tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+
+// -----
+
+func.func @past_the_end(%x: tensor<4xf32> {secret.secret}) -> tensor<2xf32> {
+  %three = arith.constant 3 : index
+  // expected-error @+1 {{the slice at [3] leaves its tensor, of shape [4]}}
+  %0 = tensor.extract_slice %x[%three] [2] [1] : tensor<4xf32> to tensor<2xf32>
   return %0 : tensor<2xf32>
 }
