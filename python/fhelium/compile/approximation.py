@@ -14,7 +14,7 @@ from fhelium.mlir import ir
 
 Weights = Mapping[str, torch.Tensor]
 
-APPROXIMATION_SHARE = 0.5
+APPROXIMATION_SHARE = 0.7
 """Of the tolerance, as in `#fhe.precision`."""
 # The samples may use this much of that share, which leaves room for inputs like them.
 _MEASURED_SHARE = 0.8

@@ -56,8 +56,13 @@ SmallVector<std::pair<Value, double>> Curves::retrace(Operation *op,
                                                       bool isExit) {
   Value result = op->getResult(0);
   Curve curve = std::move(curves[result]);
-  if (isExit)
-    curve.slopes[result].assign(curve.values.size(), 1);
+  // A polynomial is steepest at the very ends, which are there to hold noise.
+  double expected =
+      1 - curve.root.getDefiningOp<ConfineOp>().getSlack().convertToDouble();
+  const Reals &grid =
+      result == curve.root ? curve.values : curves[curve.root].values;
+  for (double point : isExit ? ArrayRef(grid) : ArrayRef<double>())
+    curve.slopes[result].push_back(std::abs(point) <= std::max(expected, 0.5));
   SmallVector<std::pair<Value, double>> steepest;
   for (auto &[exit, slopes] : curve.slopes) {
     steepest.push_back({exit, getLargest(slopes)});

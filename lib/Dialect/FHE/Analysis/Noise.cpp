@@ -96,6 +96,8 @@ NoiseModel::Demands NoiseModel::getDemands(int64_t logDegree) const {
   // Sources that the same scale divides form one bucket.
   SmallVector<double> rescaled(squares.size());
   Demands demands;
+  // A long chain has more special primes.
+  double dropped = std::max<int64_t>(2, getTopLevel() / 4);
   for (auto [place, weight] : weights) {
     auto [source, level, id] = place;
     if (source == Source::Factor)
@@ -109,7 +111,7 @@ NoiseModel::Demands NoiseModel::getDemands(int64_t logDegree) const {
           weight * (source == Source::Fresh ? getFreshVariance(degree)
                     : source == Source::Addend
                         ? getEncodingVariance(degree)
-                        : getRoundingVariance(degree, 2));
+                        : getRoundingVariance(degree, dropped));
   }
   double buckets = rescaled.size() + demands.encodings.size();
   auto toBits = [&](double variance) {

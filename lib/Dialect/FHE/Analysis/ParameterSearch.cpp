@@ -28,7 +28,10 @@ public:
   PrimePool(int64_t logDegree, DenseMap<int64_t, bool> &primality)
       : degree(int64_t(1) << logDegree), primality(primality) {}
 
-  void exclude(ArrayRef<int64_t> primes) { used.insert_range(primes); }
+  void exclude(ArrayRef<int64_t> primes) {
+    for (int64_t prime : primes)
+      used.insert(prime / (2 * degree));
+  }
 
   /// The nearest unused prime at least, or else at most, 2^`bits`; 0 if none.
   int64_t take(double bits, bool atLeast) {
@@ -37,10 +40,11 @@ public:
         (int64_t(std::exp2(std::max(bits, 1.))) - 1) / step * step + 1;
     for (prime += atLeast ? step : 0; prime > step && !(prime >> kMaxPrimeBits);
          prime += atLeast ? step : -step) {
-      auto [known, isNew] = primality.try_emplace(prime);
+      // All candidates agree in their low bits, which would spoil a hash.
+      auto [known, isNew] = primality.try_emplace(prime / step);
       if (isNew)
         known->second = isNttPrime(prime, degree);
-      if (known->second && used.insert(prime).second)
+      if (known->second && used.insert(prime / step).second)
         return prime;
     }
     return 0;
@@ -295,8 +299,8 @@ std::optional<Chain> Search::run(bool generous, std::string &reason) {
     if (best && fixed && constraints.qBits.size() > 1 &&
         std::log2(chain->scales[0]) > constraints.qBits.back() + 0.5)
       break;
-    // More limbs are never faster.
-    if (best && chain->q.size() > best->q.size())
+    // In a long chain, a few more limbs may pay for more special primes.
+    if (best && chain->q.size() > best->q.size() + best->q.size() / 16)
       break;
     holdsResults = true;
     trySpecialPrimes(*chain);

@@ -12,12 +12,20 @@ bool rotom::isSmallEnough(LayoutAttr layout) {
          std::min<int64_t>(fhe::kMaxCount, 4 * kMaxElements / layout.getN());
 }
 
-LayoutAttr rotom::getLayoutOfBits(RankedTensorType type,
-                                  ArrayRef<int64_t> bits) {
+/// Gives the low bits of each axis the slots that `bits` says, and the rest
+/// ciphertexts. Those of one axis ascend by `ranks`, or else by address.
+static LayoutAttr getLayoutOfBits(RankedTensorType type, ArrayRef<int64_t> bits,
+                                  ArrayRef<int64_t> ranks = {}) {
   auto runs =
       llvm::map_to_vector(bits, [](int64_t axis) { return Piece{axis, 2}; });
-  return Arrangement(int64_t(1) << bits.size(), type.getShape(), runs)
-      .getLayout(type.getContext());
+  Arrangement layout(int64_t(1) << bits.size(), type.getShape(), runs);
+  for (auto [i, piece] :
+       llvm::zip(llvm::seq(ranks.size()), llvm::reverse(layout.pieces)))
+    piece.stride = int64_t(1) << llvm::count_if(
+                       llvm::seq(bits.size()), [&, i = i](size_t j) {
+                         return bits[j] == bits[i] && ranks[j] < ranks[i];
+                       });
+  return layout.getLayout(type.getContext());
 }
 
 /// The address bits that each axis needs.
@@ -60,37 +68,63 @@ Layouts rotom::getSeeds(RankedTensorType type, int64_t n) {
 }
 
 namespace {
+/// What becomes of an axis across a map.
+struct Relation {
+  /// The axes on the other side that vary with it, the innermost first.
+  SmallVector<int64_t> heirs;
+  /// The low bits that it loses to a stride; or, if negative, that its heir
+  /// gains.
+  int64_t dropped = 0;
+};
+
 /// Carries a layout across a map. Address bits stay with the axes that their
 /// own axis is related to, and the axes that are left over share what is free.
+/// So under a stride every element stays beside its window, and the channels of
+/// a convolution move into the slots that the stride frees.
 class Transport {
 public:
-  /// `related[a]` lists the axes of `type` for axis a, the innermost first.
   Transport(LayoutAttr layout, RankedTensorType type,
-            ArrayRef<SmallVector<int64_t>> related)
-      : type(type), bits(Arrangement(layout).getBits()),
-        needs(getWidths(type)) {
-    for (int64_t &bit : bits) {
-      if (bit < 0)
+            ArrayRef<Relation> relations)
+      : type(type), needs(getWidths(type)), owed(needs.size()) {
+    Arrangement arrangement(layout);
+    bits = arrangement.getBits();
+    for (const Piece &piece : llvm::reverse(arrangement.pieces))
+      for (int64_t place = piece.stride;
+           piece.inSlots && place < piece.stride * piece.extent; place *= 2)
+        ranks.push_back(llvm::Log2_64(place));
+    for (const Relation &relation : relations)
+      if (relation.dropped < 0)
+        owed[relation.heirs[0]] =
+            std::min(-relation.dropped, needs[relation.heirs[0]]);
+
+    auto order = llvm::to_vector(llvm::seq(bits.size()));
+    llvm::stable_sort(order, [&](size_t a, size_t b) {
+      return std::pair(-bits[a], ranks[a]) < std::pair(-bits[b], ranks[b]);
+    });
+    for (size_t i : order) {
+      if (bits[i] < 0)
         continue;
-      ArrayRef<int64_t> heirs = related[bit];
-      auto *heir =
-          llvm::find_if(heirs, [&](int64_t axis) { return needs[axis]; });
-      bit = heir == heirs.end() ? kVacated : *heir;
-      if (heir != heirs.end())
-        --needs[bit];
+      const Relation &relation = relations[bits[i]];
+      auto *heir = llvm::find_if(relation.heirs, [&](int64_t axis) {
+        return needs[axis] > owed[axis];
+      });
+      if (heir == relation.heirs.end() || ranks[i] < relation.dropped)
+        bits[i] = kVacated;
+      else
+        assign(i, *heir, /*isLow=*/false);
     }
   }
 
   /// Gives at most `count` bits of those `kinds`, from the lowest, to the axes
-  /// that still need some, from the last.
+  /// that still need some, from the last. The bits under a stride come first.
   Transport &take(ArrayRef<int64_t> kinds, size_t count = -1) {
-    for (int64_t &bit : bits) {
-      auto axis = llvm::find_if(llvm::reverse(needs),
-                                [](int64_t need) { return need; });
-      if (count && axis != needs.rend() && llvm::is_contained(kinds, bit)) {
-        bit = needs.rend() - axis - 1;
-        --*axis, --count;
-      }
+    auto isSome = [](int64_t need) { return need > 0; };
+    for (size_t i = 0; i < bits.size(); ++i) {
+      bool isLow = llvm::any_of(owed, isSome);
+      ArrayRef<int64_t> wants = isLow ? owed : needs;
+      auto axis = llvm::find_if(llvm::reverse(wants), isSome);
+      if (count && axis != wants.rend() && llvm::is_contained(kinds, bits[i]))
+        assign(i, wants.rend() - axis - 1, isLow), --count;
     }
     return *this;
   }
@@ -105,35 +139,73 @@ public:
         bit = leads ? kReplication : inner;
       leads &= bit == kReplication;
     }
-    return getLayoutOfBits(type, bits);
+    return getLayoutOfBits(type, bits, ranks);
   }
 
   static constexpr int64_t kVacated = -3;
   RankedTensorType type;
   Bits bits;
-  SmallVector<int64_t> needs;
+  /// By axis: the bits that it still needs, and how many of those are its
+  /// lowest.
+  SmallVector<int64_t> needs, owed;
+
+private:
+  void assign(size_t i, int64_t axis, bool isLow) {
+    bits[i] = axis, ranks[i] = ++assigned - (isLow ? 64 : 0);
+    --needs[axis], owed[axis] -= isLow;
+  }
+
+  SmallVector<int64_t> ranks;
+  int64_t assigned = 0;
 };
 } // namespace
 
-/// For each source axis, the result axes that it varies with; or the reverse.
-static SmallVector<SmallVector<int64_t>> relate(const LinearMap &map,
-                                                bool reverse) {
-  SmallVector<SmallVector<int64_t>> related(
-      (reverse ? map.result : map.source).getRank());
-  for (int64_t from = map.source.getRank(); from--;)
-    for (int64_t to = map.result.getRank(); to--;)
-      if (map.sourceMap.getResult(from).isFunctionOfDim(to))
-        related[reverse ? to : from].push_back(reverse ? from : to);
-  return related;
+/// log2 of the step of `index` along `loop`, if that is a steady power of two.
+static int64_t getStrideBits(AffineExpr index, unsigned loop, unsigned loops) {
+  auto at = [&](int64_t position) {
+    SmallVector<AffineExpr> point(loops,
+                                  getAffineConstantExpr(0, index.getContext()));
+    point[loop] = getAffineConstantExpr(position, index.getContext());
+    auto value = dyn_cast<AffineConstantExpr>(index.replaceDims(point));
+    return value ? uint64_t(value.getValue()) : 0;
+  };
+  uint64_t step = at(1) - at(0);
+  return llvm::isPowerOf2_64(step) && step <= kMaxElements &&
+                 at(2) - at(1) == step
+             ? llvm::Log2_64(step)
+             : 0;
+}
+
+/// The relation of each source axis to the result's; or the reverse.
+static SmallVector<Relation> relate(const LinearMap &map, bool reverse) {
+  SmallVector<Relation> forward(map.source.getRank()),
+      backward(map.result.getRank());
+  for (int64_t from = map.source.getRank(); from--;) {
+    for (int64_t to = map.result.getRank(); to--;) {
+      if (!map.sourceMap.getResult(from).isFunctionOfDim(to))
+        continue;
+      forward[from].heirs.push_back(to);
+      backward[to].heirs.push_back(from);
+    }
+  }
+  for (auto [from, relation] : llvm::enumerate(forward)) {
+    if (relation.heirs.size() != 1 ||
+        backward[relation.heirs[0]].heirs.size() != 1)
+      continue;
+    relation.dropped =
+        getStrideBits(map.sourceMap.getResult(from), relation.heirs[0],
+                      map.sourceMap.getNumDims());
+    backward[relation.heirs[0]].dropped = -relation.dropped;
+  }
+  return reverse ? backward : forward;
 }
 
 /// `layout` with its rolls, if the map only renames or broadcasts its axes.
 static void addRenamed(Layouts &layouts, LayoutAttr layout,
-                       RankedTensorType type,
-                       ArrayRef<SmallVector<int64_t>> related) {
+                       RankedTensorType type, ArrayRef<Relation> related) {
   SmallVector<int64_t> names;
-  for (ArrayRef<int64_t> heirs : related) {
-    if (heirs.size() > 1 ||
+  for (const auto &[heirs, dropped] : related) {
+    if (heirs.size() > 1 || dropped ||
         (heirs.size() == 1 && llvm::is_contained(names, heirs[0])))
       return;
     names.push_back(heirs.empty() ? kReplication : heirs[0]);

@@ -58,8 +58,12 @@ std::optional<Composition> Composition::get(const Applied &inner,
   Composition both;
   both.source = inner.source, both.result = outer.map.result,
   both.domain = outer.map.getDomain();
-  if (!staysInside(outer.map.sourceMap, both.domain,
-                   inner.map.result.getShape()))
+  // Outside its result, an elementwise product reads zero too.
+  bool isElementwise =
+      inner.map.sourceMap.isIdentity() && inner.map.reduction.empty() &&
+      inner.map.source.getShape() == inner.map.result.getShape();
+  if (!isElementwise && !staysInside(outer.map.sourceMap, both.domain,
+                                     inner.map.result.getShape()))
     return std::nullopt;
   MLIRContext *context = both.result.getContext();
   auto points = llvm::to_vector(outer.map.sourceMap.getResults());

@@ -22,7 +22,7 @@ constexpr llvm::StringLiteral kTensorName = "fhe.tensor";
 
 /// The share of the tolerance that polynomials may take, where a result has
 /// any.
-constexpr double kApproximationShare = 0.5;
+constexpr double kApproximationShare = 0.7;
 
 /// The most ciphertexts in one value.
 constexpr int64_t kMaxCount = 1 << 16;

@@ -129,8 +129,8 @@ def FHE_ConfineOp : FHE_SameTypeOp<"confine"> {
   let description = [{
     It computes nothing. What follows from its result by slot-wise arithmetic with
     numbers is a polynomial on that interval, so the noise analysis reads its true
-    sizes and slopes off a grid, which is finer around the `corners`. Noise in the
-    input is kept below `slack`.
+    sizes and slopes off a grid, which is finer around the `corners`. The input is
+    expected to keep `slack` from the ends, and its noise is kept below that.
   }];
   let arguments = (ins FHE_Ciphertext:$input, F64Attr:$slack,
                        DefaultValuedOptionalAttr<DenseF64ArrayAttr, "{}">:$corners);

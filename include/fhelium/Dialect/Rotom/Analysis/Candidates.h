@@ -14,11 +14,6 @@ using Bits = llvm::SmallVector<int64_t>;
 /// Whether a value may have `layout`. Padding can take one past the limits.
 bool isSmallEnough(LayoutAttr layout);
 
-/// Gives the low bits of each axis the slots that `bits` says, and the rest
-/// ciphertexts.
-LayoutAttr getLayoutOfBits(mlir::RankedTensorType type,
-                           llvm::ArrayRef<int64_t> bits);
-
 /// Dense layouts, repeated to fill a ciphertext: row-major first, then with
 /// other axes innermost, then the one of fewest ciphertexts.
 Layouts getSeeds(mlir::RankedTensorType type, int64_t n);

@@ -181,7 +181,7 @@ def Rotom_AssumeOp : Rotom_SameTypeOp<"assume"> {
     becomes the `domain` of the functions that read it.
   }];
   let arguments = (ins Rotom_Tensor:$source, Rotom_Range:$domain);
-  let assemblyFormat = "$source `in` $domain attr-dict `:` type($source)";
+  let assemblyFormat = "$source `in` $domain attr-dict `for` type($source)";
 }
 
 def Rotom_SoftmaxOp : Rotom_SameTypeOp<"softmax"> {

@@ -30,7 +30,7 @@ def Approximate : Pass<"rotom-approximate", "::mlir::ModuleOp"> {
   let description = [{
     The domain is what bounds prove, cut down to the op's `domain` or else to its
     calibration with a margin. One that is cut down is guarded. The functions share
-    half of the tolerance, by their `sensitivity` or else by bounds. Each gets the
+    70% of the tolerance, by their `sensitivity` or else by bounds. Each gets the
     polynomial of least estimated time that keeps to its share:
 
     | Method | For |
