@@ -64,6 +64,7 @@ def test_layer(name):
     check(make().double(), uniform(*shape))
 
 
+@pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_decomposed_program():
     model = nn.Sequential(nn.Conv2d(2, 4, 3, 2, 1), trained(nn.BatchNorm2d(4)), nn.AdaptiveAvgPool2d(2))
     x = torch.rand(1, 2, 6, 6)

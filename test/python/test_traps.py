@@ -149,6 +149,32 @@ def test_weight_that_is_not_finite(bad):
         fhelium.build(layer, torch.rand(4))
 
 
+def test_input_outside_the_range_of_a_relu():
+    compilation = fhelium.build(nn.ReLU(), Secret(uniform(8), range=(-1, 1)), tolerance=1e-2)
+    with pytest.raises(FheliumError, match=r"holds 5, outside its range \[-1, 1\].*fhelium\.Secret"):
+        fhelium.Client(compilation.signature).encrypt(torch.full((8,), 5.0, dtype=torch.float64))
+
+
+def test_input_in_range_that_leaves_a_calibrated_domain():
+    def function(x):
+        return torch.sigmoid(x.sum(-1))
+
+    example, calibration = Secret(uniform(2, 256), range=(-1, 1)), [(uniform(2, 256),) for _ in range(32)]
+    run = Deployment(fhelium.build(function, example, calibration=calibration))
+    x = torch.zeros(2, 256, dtype=torch.float64)
+    outcomes = set()
+    # In steps of 5%, from well inside the domain to far outside it.
+    for total in 10 * 1.05 ** torch.arange(45):
+        x[1] = total / 256
+        try:
+            assert_within(run(x), function(x))
+            outcomes.add("right")
+        except FheliumError as error:
+            assert re.search("calibration|overflowed", str(error))
+            outcomes.add("raises")
+    assert outcomes == {"right", "raises"}
+
+
 # Keys and secrets
 
 

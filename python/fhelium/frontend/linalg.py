@@ -79,6 +79,14 @@ def gather(source: Indexed, shape: Sequence[int]) -> ir.Value:
     return _generic([source], shape, 0, lambda element, _: element)
 
 
+def gather_axis(value: ir.Value, axis: int, index: ir.AffineExpr, length: int) -> ir.Value:
+    """`value`, with `length` elements along one axis, which come from `index`."""
+    shape = shape_of(value)
+    indices = loops(len(shape))
+    indices[axis], shape[axis] = index, length
+    return gather((value, indices), shape)
+
+
 def contract(factors: Sequence[Indexed], shape: Sequence[int], reductions: int) -> ir.Value:
     """Sums one factor, or the product of two, over the loops that follow the result's axes."""
 

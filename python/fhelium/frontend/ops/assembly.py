@@ -1,5 +1,6 @@
 """Ops that put a tensor together from parts: concatenation, padding and assignment to a slice."""
 
+import functools
 from collections.abc import Sequence
 
 from fhelium.frontend import linalg, slices
@@ -45,14 +46,8 @@ def _stack_rows(shape: Shape, tensors: Sequence[ir.Value | None]) -> ir.Value:
 
 def _extend(value: ir.Value, axis: int, before: int, after: int, mode: str) -> ir.Value:
     """Pads one axis with the tensor's own elements. A negative amount crops."""
-    shape, indices = shape_of(value), linalg.loops(len(shape_of(value)))
-    size, position = shape[axis], indices[axis]
-
-    def read(index: ir.AffineExpr, length: int) -> ir.Value:
-        return linalg.gather(
-            (value, [*indices[:axis], index, *indices[axis + 1 :]]), _resize(shape, axis, length)
-        )
-
+    size, position = shape_of(value)[axis], linalg.loops(len(shape_of(value)))[axis]
+    read = functools.partial(linalg.gather_axis, value, axis)
     if mode == "circular":
         start, size = max(-before, 0), size + min(before, 0) + min(after, 0)
         index = (position + -max(before, 0) % size) % size + start

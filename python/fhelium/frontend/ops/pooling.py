@@ -65,6 +65,18 @@ def _average_adaptively(count: int, shape: Shape, self: ir.Value, output_size: o
     return linalg.contract([(padded, indices), (weight, weight_indices)], shape, count)
 
 
+def _repeat_edges(value: ir.Value, axis: int, before: int, after: int, spacing: int) -> ir.Value:
+    """Pads with the nearest element a multiple of `spacing` away, which a dilated window holds anyway.
+
+    The normal form replaces infinite padding by the edge itself, which such a window may skip.
+    """
+    position, size = loops(len(shape_of(value)))[axis], shape_of(value)[axis]
+    first, last = (position + -before % spacing) % spacing, position % spacing + (size - spacing)
+    parts = [linalg.gather_axis(value, axis, first, before)] if before else []
+    parts += [value, linalg.gather_axis(value, axis, last, after)] if after > 0 else [value]
+    return slices.concatenate(parts, axis)
+
+
 def _maximize(
     count: int,
     shape: Shape,
@@ -76,7 +88,14 @@ def _maximize(
     ceil_mode: bool,
 ) -> ir.Value:
     kernel, stride, padding = (per_axis(x, count) for x in (kernel_size, stride or kernel_size, padding))
-    window = slide(self, shape, kernel, stride, padding, per_axis(dilation, count), -math.inf)
+    dilation = per_axis(dilation, count)
+    for axis in range(-count, 0):
+        spacing, size = dilation[axis], shape_of(self)[axis]
+        if 1 < spacing <= size:
+            reach = (shape[axis] - 1) * stride[axis] + (kernel[axis] - 1) * spacing + 1
+            self = _repeat_edges(self, axis, padding[axis], reach - padding[axis] - size, spacing)
+            padding[axis] = 0
+    window = slide(self, shape, kernel, stride, padding, dilation, -math.inf)
     return linalg.maximize(window, shape, kernel)
 
 
