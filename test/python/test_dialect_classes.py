@@ -35,9 +35,30 @@ CASES = {
     ),
     fhe.RoundingAttr: ("#fhe.rounding", {}, None),
     fhe.PrecisionAttr: (
-        "#fhe.precision<allowed = 0.001, noise = 1.0e-5, bound = 2.0, limit = 8.0, limbs = 1>",
-        dict(allowed=0.001, noise=1e-5, bound=2.0, limit=8.0, limbs=1),
+        "#fhe.precision<allowed = 0.001, noise = 1.0e-5, bound = 2.0, limit = 8.0, limbs = 1, approximation = 7.0e-4>",
+        dict(allowed=0.001, noise=1e-5, bound=2.0, limit=8.0, limbs=1, approximation=7e-4),
         (dict(limbs="one"), "integer"),
+    ),
+    fhe.GuardAttr: (
+        "#fhe.guard<low = -2.0, high = 3.0, reach = 1.5, slack = 0.25>",
+        dict(low=-2.0, high=3.0, reach=1.5, slack=0.25),
+        (dict(high=-2), "low below high"),
+    ),
+    rotom.FitAttr: (
+        '#rotom.fit<low = -2.0, high = 3.0, method = "sign", degree = 9, depth = 4, error = 0.5, '
+        "share = 0.25, slack = 0.125, guarded = true>",
+        dict(
+            low=-2.0,
+            high=3.0,
+            method="sign",
+            degree=9,
+            depth=4,
+            error=0.5,
+            share=0.25,
+            slack=0.125,
+            guarded=True,
+        ),
+        (dict(degree=0), "a fit needs"),
     ),
     fhe.ProfileAttr: (
         "#fhe.profile<ntt = 0.1, term = 0.2, sum = 0.3, stream = 0.4, launch = 0.5, transfer = 0.6>",

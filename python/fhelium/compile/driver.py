@@ -160,8 +160,11 @@ def build(
     try:
         pipeline.run(compilation)
     except FheliumError as error:
-        functions = compilation.program.find("rotom.function")
-        if calibration is None and any("fit" in op.attributes and not op.fit.guarded for op in functions):
+        program = compilation.program
+        functions = native.find(program.earlier.get("rotom", program.module), "rotom.function")
+        if calibration is None and any(
+            "fit" in op.attributes and not op.attributes["fit"].guarded for op in functions
+        ):
             raise FheliumError(f"{error}. {_CALIBRATE}") from None
         raise
     return compilation

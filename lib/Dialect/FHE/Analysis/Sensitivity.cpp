@@ -155,7 +155,7 @@ LogicalResult NoiseModelBuilder::visitForward(Operation *op) {
   if (auto sum = dyn_cast<RotateSumOp>(op); sum && sum.getLeftovers())
     magnitude.leftover = 2 * std::max(magnitude.leftover, magnitude.observed);
   if (std::optional<double> size = curves.extend(op))
-    magnitude = Magnitude::fixed(*size);
+    magnitude = Magnitude::live(*size);
   if (isa<ConfineOp>(op) || llvm::any_of(op->getOperands(), [&](Value operand) {
         return approximate.contains(operand);
       }))
