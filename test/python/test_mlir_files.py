@@ -92,6 +92,11 @@ def test_bytecode_and_text_as_editors_save_it(tmp_path, arguments):
         ),
         (SCALAR.replace("f64", "i32"), "CKKS computes on real numbers"),
         (SCALAR.replace("8x", "?x"), "static shape"),
+        (
+            SCALAR.replace("tensor.empty()", "stablehlo.iota dim = 0"),
+            r"mlir:3: 'stablehlo\.iota' is not supported; lower",
+        ),
+        ("func.func @f(%x: !secret.secret<f32>) { return }", r"its plain type and the attribute \{secret"),
         (SCALAR.replace("secret.secret, ", ""), "no argument is secret"),
         (SCALAR + SCALAR.replace("@f", "@g"), "cannot tell which function"),
         ("", "has no function"),

@@ -113,7 +113,7 @@ CASES = {
     "accumulated_matvec": (nest(ACCUMULATE), lambda x, w: x + w @ x, True),
     "transposed_matvec": (
         nest(
-            "%a = w[%i, %k]\n %e = x[%i]\n %p = mulf %a, %e\n %o = t[%k]\n %n = subf %o, %p\n %u = t[%k] <- %n"
+            "%a = w[%i, %k]\n %e = x[%i]\n %p = mulf %a, %e\n%o = t[%k]\n %n = subf %o, %p\n %u = t[%k] <- %n"
         ),
         lambda x, w: x - w.T @ x,
         True,

@@ -101,84 +101,47 @@ Normalizer::Result Normalizer::lookUpByTable(Value tensor, Exprs known,
            walk(results, domain.size())});
 }
 
-/// Sees through the single writes that made `tensor`, if `at` is constant.
 Meaning Normalizer::readElement(Value tensor, const Exprs &at) {
   View view{tensor, builder.getMap(domain.size(), at)};
-  if (view.map.isConstant() &&
-      !rotom::staysInside(view.map, domain, getShape(tensor)))
-    return getScalar(0);
-  auto [writes, count] = written.lookup(tensor);
-  if (writes && view.map.isConstant()) {
-    auto &history = writes->elements[builder.getMap(0, at)];
-    auto later = llvm::partition_point(
-        history, [count = count](auto &write) { return write.first <= count; });
-    if (later != history.begin())
-      return std::prev(later)->second;
-    view.tensor = writes->base;
-  }
-  if (std::optional<double> value = getSplatValue(view.tensor))
+  if (std::optional<double> value = getSplatValue(tensor))
     return getScalar(*value);
-  if (DenseElementsAttr elements = getElements(view.tensor);
-      elements && view.map.isConstant())
-    return getScalar(elements.getValues<double>()[linearize(
-        view.map.getConstantResults(),
-        computeSuffixProduct(getShape(tensor)))]);
-  return view;
-}
-
-/// Adds the change to the element. Masking the old one out instead would cost a
-/// level for each write.
-Value Normalizer::writeElement(Value tensor, const Exprs &at,
-                               const Meaning &scalar) {
-  auto materialize = [&](const Meaning &element) {
-    return builder.gather(*getView(element), {});
-  };
-  Value change = materialize(scalar);
-  if (Value old = materialize(readElement(tensor, at)); getSplatValue(old) != 0)
-    change = builder.subtract(change, old);
-  ArrayRef<int64_t> shape = getShape(tensor);
-  change = builder.reshape(change, SmallVector<int64_t>(shape.size(), 1));
-  AffineMap position = builder.getMap(0, at);
-  Value result =
-      builder.add(tensor, builder.embed(change, position.getConstantResults(),
-                                        builder.splat(shape, 0)));
-  if (result == tensor || getElements(result))
-    return result;
-
-  auto [writes, count] = written.lookup(tensor);
-  if (!writes || count != writes->count)
-    writes = std::make_shared<Writes>(tensor);
-  writes->elements[position].push_back({++writes->count, scalar});
-  written.insert({result, {writes, writes->count}});
-  return result;
+  DenseElementsAttr data = getElements(tensor);
+  if (!data || !view.map.isConstant())
+    return view;
+  if (!rotom::staysInside(view.map, domain, getShape(tensor)))
+    return getScalar(0);
+  return getScalar(data.getValues<double>()[linearize(
+      view.map.getConstantResults(), computeSuffixProduct(getShape(tensor)))]);
 }
 
 Normalizer::Result Normalizer::convertExtract(tensor::ExtractOp op) {
-  Value tensor = lookup(op.getTensor());
-  FailureOr<Exprs> at = locate(op, op.getIndices(), getShape(tensor));
+  Meaning source = values.lookup(op.getTensor());
+  ArrayRef<int64_t> shape =
+      getShape(source.writes ? source.writes->base : lookup(op.getTensor()));
+  FailureOr<Exprs> at = locate(op, op.getIndices(), shape);
   if (failed(at))
     return failure();
   if (carriers.lookup(op)) {
     // The insert adds to the element, so the sum starts from zero.
     if (findAccumulatingInsert(op))
       return getScalar(0);
-    accesses.push_back({op, *at, domain, llvm::to_vector(getShape(tensor)),
+    accesses.push_back({op, *at, domain, llvm::to_vector(shape),
                         /*accumulates=*/false});
   }
-  return llvm::is_contained(*at, AffineExpr())
-             ? lookUpByTable(tensor, *at, op.getIndices())
-             : readElement(tensor, *at);
+  if (llvm::is_contained(*at, AffineExpr()))
+    return lookUpByTable(lookup(op.getTensor()), *at, op.getIndices());
+  return source.writes ? readWritten(source, *at)
+                       : readElement(lookup(op.getTensor()), *at);
 }
 
 Normalizer::Result Normalizer::convertInsert(tensor::InsertOp op) {
-  Value tensor = lookup(op.getDest());
-  ArrayRef<int64_t> shape = getShape(tensor);
+  ArrayRef<int64_t> shape = op.getType().getShape();
   FailureOr<Exprs> at = locate(op, op.getIndices(), shape);
   if (failed(at))
     return failure();
   Meaning scalar = values.lookup(op.getScalar());
-  if (domain.empty() && !carriers.lookup(op))
-    return Meaning(writeElement(tensor, *at, scalar));
+  if (domain.empty())
+    return write(op.getDest(), *at, scalar);
 
   bool accumulates =
       llvm::any_of(op.getDest().getUsers(), [&](Operation *user) {
@@ -198,19 +161,8 @@ Normalizer::Result Normalizer::convertInsert(tensor::InsertOp op) {
       reduce(Reduction::Sum, scalar, inverse->axes, inverse->shape);
   if (failed(part))
     return failure();
+  Value tensor = lookup(op.getDest());
   Value placed = builder.overlay(
       {*part, inverse->map}, accumulates ? builder.splat(shape, 0) : tensor);
   return Meaning(accumulates ? builder.add(placed, tensor) : placed);
-}
-
-Normalizer::Result Normalizer::convertFromElements(tensor::FromElementsOp op) {
-  ArrayRef<int64_t> shape = op.getType().getShape();
-  SmallVector<int64_t> strides = computeSuffixProduct(shape);
-  Value tensor = builder.splat(shape, 0);
-  for (auto [position, element] : llvm::enumerate(op.getElements()))
-    tensor = writeElement(tensor,
-                          getAffineConstantExprs(delinearize(position, strides),
-                                                 builder.getContext()),
-                          values.lookup(element));
-  return Meaning(tensor);
 }

@@ -124,11 +124,16 @@ Value NormalFormBuilder::select(Value mask, Value ifTrue, Value ifFalse) {
     return same;
   if (Value extremum = selectExtremum(mask, ifTrue, ifFalse))
     return extremum;
-  auto weigh = [&](Value weight, Value value) {
-    return getSplatValue(value) == 0.0 ? value : multiply(weight, value);
+  Value rest = complement(mask);
+  auto weigh = [&](Value value, Value here, Value elsewhere) {
+    return getSplatValue(value) == 0.0 ||
+                   (getElements(elsewhere) &&
+                    supports.areDisjoint(value, elsewhere))
+               ? value
+               : multiply(here, value);
   };
-  Value chosen = weigh(mask, ifTrue);
-  return add(chosen, weigh(complement(mask), ifFalse));
+  Value chosen = weigh(ifTrue, mask, rest);
+  return add(chosen, weigh(ifFalse, rest, mask));
 }
 
 FailureOr<Value> NormalFormBuilder::power(Value base, Value exponent) {

@@ -115,11 +115,24 @@ static void eraseCallees(ModuleOp module, ArrayRef<Operation *> callees) {
     callee->erase();
 }
 
+/// StableHLO's lowering passes each scalar of a reduction's body through a
+/// tensor of one element.
+static void unwrapScalars(ModuleOp module) {
+  module.walk([](tensor::FromElementsOp wrapper) {
+    if (wrapper.getElements().size() != 1)
+      return;
+    for (Operation *user : wrapper->getUsers())
+      if (isa<tensor::ExtractOp>(user) && user->getDiscardableAttrs().empty())
+        user->replaceAllUsesWith(wrapper.getElements());
+  });
+}
+
 static LogicalResult normalize(func::FuncOp entry) {
   auto block = std::make_unique<Block>();
   NormalFormBuilder builder(entry.getLoc(), entry.getContext());
   builder.setInsertionPointToEnd(block.get());
   Normalizer normalizer(builder);
+  unwrapScalars(entry->getParentOfType<ModuleOp>());
   eraseDeadOps(entry.front());
   if (failed(material::verifyNoneDeferred(entry.front())) ||
       failed(convertArguments(entry, builder, normalizer)) ||

@@ -243,9 +243,9 @@ Normalizer::Results Normalizer::convertIf(Operation *op) {
       View mask{condition->view.tensor,
                 builder.getMap(shape.size(), getIndices(*condition))};
       Value whole = builder.gather(mask, shape);
-      Value first = builder.reshape(a.view.tensor, shape);
+      Value first = builder.reshape(getTensor(a), shape);
       chosen = Meaning(
-          builder.select(whole, first, builder.reshape(b.view.tensor, shape)));
+          builder.select(whole, first, builder.reshape(getTensor(b), shape)));
     } else {
       builder.emitError() << "a branch in a linalg body must yield scalars";
     }

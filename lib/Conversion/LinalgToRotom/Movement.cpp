@@ -28,7 +28,7 @@ Normalizer::Result Normalizer::convertReshape(Operation *op) {
   // A cast may forget sizes, so its tensor must have the right ones.
   bool isCast = isa<tensor::CastOp>(op);
   Value source = isCast ? lookup(op->getOperand(0))
-                        : values.lookup(op->getOperand(0)).view.tensor;
+                        : getTensor(values.lookup(op->getOperand(0)));
   if (isCast ? !type.hasRank() || failed(verifyCompatibleShape(getShape(source),
                                                                type.getShape()))
              : computeProduct(getShape(source)) != type.getNumElements())

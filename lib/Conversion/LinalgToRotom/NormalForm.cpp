@@ -128,8 +128,10 @@ Value NormalFormBuilder::overlay(View view, Value background) {
   Value placed = place(view.tensor);
   if (getSplatValue(background) == 0.0)
     return placed;
-  Value outside = add(splat(shape, 1), place(splat(getShape(view.tensor), -1)));
-  return add(placed, multiply(background, outside));
+  Value hole = place(splat(getShape(view.tensor), -1));
+  return add(placed, supports.areDisjoint(background, hole)
+                         ? background
+                         : multiply(background, add(splat(shape, 1), hole)));
 }
 
 Value NormalFormBuilder::embed(Value tensor, ArrayRef<int64_t> offsets,

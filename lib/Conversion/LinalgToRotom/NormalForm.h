@@ -4,6 +4,7 @@
 #define FHELIUM_LIB_CONVERSION_LINALGTOROTOM_NORMALFORM_H
 
 #include "Constants.h"
+#include "Supports.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 namespace fhelium {
@@ -108,6 +109,7 @@ private:
   }
   rotom::LinearMap describe(View source, View weight,
                             llvm::ArrayRef<int64_t> domain, size_t rank);
+
   mlir::Value scale(mlir::Value tensor, double factor);
   mlir::Value complement(mlir::Value mask);
   mlir::Value compare(Comparison comparison);
@@ -126,6 +128,7 @@ private:
       gathers;
   llvm::DenseMap<mlir::Value, Comparison> comparisons;
   llvm::DenseMap<mlir::Value, Padding> paddings;
+  Supports supports;
 };
 
 /// Says that `op` has no encrypted form.

@@ -11,6 +11,8 @@ using namespace fhelium;
 
 /// Of calls and regions together. Each takes a few frames of the stack.
 static constexpr unsigned kMaxNesting = 100;
+/// What unrolled loops and calls may visit and make, in all.
+static constexpr int64_t kMaxVisits = 50000, kMaxConstantElements = 1 << 25;
 
 LogicalResult fhelium::checkType(Type type, Location loc, bool allowIntegers) {
   auto tensor = dyn_cast<RankedTensorType>(type);
@@ -69,22 +71,36 @@ Value Normalizer::lookup(Value value) {
     return builder.gather(*getView(meaning), {});
   }
   // Reshaping on demand turns a chain of reshapes into at most one.
-  return type.hasStaticShape()
-             ? builder.reshape(meaning.view.tensor, type.getShape())
-             : meaning.view.tensor;
+  Value tensor = getTensor(meaning);
+  return type.hasStaticShape() ? builder.reshape(tensor, type.getShape())
+                               : tensor;
 }
 
 Value Normalizer::lookupResult(Value value) {
   Meaning meaning = values.lookup(value);
+  if (isTensor(value))
+    return getTensor(meaning);
   Value tensor = meaning.view.tensor;
-  return isTensor(value) ||
-                 (tensor && !meaning.factor.tensor &&
-                  cast<ShapedType>(tensor.getType()).getNumElements() == 1)
+  return tensor && !meaning.factor.tensor &&
+                 cast<ShapedType>(tensor.getType()).getNumElements() == 1
              ? tensor
              : lookup(value);
 }
 
+void Normalizer::notifyOperationInserted(Operation *op,
+                                         OpBuilder::InsertPoint) {
+  if (!expanding || !isa<arith::ConstantOp>(op))
+    return;
+  if (DenseElementsAttr data = getElements(op->getResult(0));
+      data && !data.isSplat())
+    elements += data.size();
+}
+
 LogicalResult Normalizer::checkVisits(int64_t count) {
+  if (elements > kMaxConstantElements)
+    return emitError(expanding->getLoc())
+           << "unrolling loops and inlining calls makes constants of more than "
+           << kMaxConstantElements << " elements; compute them beforehand";
   if (count <= kMaxVisits - visits)
     return success();
   return emitError(expanding->getLoc())
@@ -168,7 +184,7 @@ LogicalResult Normalizer::applyDomain(Operation *op) {
   for (Value operand : operands) {
     Meaning meaning = values.lookup(operand);
     if (!isa<FloatType>(getElementTypeOrSelf(operand)) ||
-        (!builder.isSecret(meaning.view.tensor) &&
+        (!builder.isSecret(getTensor(meaning)) &&
          !builder.isSecret(meaning.factor.tensor)))
       continue;
     Result assumed = isTensor(operand)

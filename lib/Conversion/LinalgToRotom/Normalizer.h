@@ -29,6 +29,8 @@
 
 namespace fhelium {
 
+struct Writes;
+
 /// What a value of the source stands for.
 struct Meaning {
   Meaning() = default;
@@ -43,19 +45,33 @@ struct Meaning {
   View factor;
   /// An integer that is affine in the loops has this, and no view.
   mlir::AffineExpr index;
+  /// A tensor may also be the first `count` of these, and have no view.
+  std::shared_ptr<Writes> writes;
+  size_t count = 0;
 };
 using Meanings = llvm::SmallVector<Meaning, 2>;
+
+/// Writes of single elements to `base`. They wait until something needs the
+/// whole tensor, so that all share one mask, and a read can skip them.
+struct Writes {
+  mlir::Value base;
+  /// The row-major offset and the scalar of each write.
+  std::vector<std::pair<int64_t, Meaning>> log;
+  /// For an offset, its places in `log`.
+  llvm::DenseMap<int64_t, llvm::SmallVector<size_t, 1>> places;
+  /// The tensor after a number of writes, once it is made.
+  llvm::DenseMap<size_t, mlir::Value> tensors;
+};
 
 /// Diagnoses a type other than f32, f64 and static tensors of them.
 mlir::LogicalResult checkType(mlir::Type type, mlir::Location loc,
                               bool allowIntegers = false);
 
-class Normalizer {
+class Normalizer : mlir::OpBuilder::Listener {
 public:
-  /// How many ops unrolling and calls may visit, in all.
-  static constexpr int64_t kMaxVisits = 50000;
-
-  explicit Normalizer(NormalFormBuilder &builder) : builder(builder) {}
+  explicit Normalizer(NormalFormBuilder &builder) : builder(builder) {
+    builder.setListener(this);
+  }
 
   void bindArgument(mlir::Value argument, mlir::Value tensor);
   /// Converts the ops of `block` that `roots` need, and gives their meanings.
@@ -74,6 +90,8 @@ private:
   using Results = mlir::FailureOr<Meanings>;
 
   // Normalizer.cpp
+  void notifyOperationInserted(mlir::Operation *op,
+                               mlir::OpBuilder::InsertPoint) override;
   void bind(mlir::ValueRange sources, llvm::ArrayRef<Meaning> meanings);
   Meanings getMeanings(mlir::ValueRange sources);
   Results runBody(mlir::Block &block, llvm::ArrayRef<Meaning> arguments);
@@ -128,11 +146,15 @@ private:
   Result lookUpByTable(mlir::Value tensor, Exprs known,
                        mlir::ValueRange indices);
   Meaning readElement(mlir::Value tensor, const Exprs &at);
-  mlir::Value writeElement(mlir::Value tensor, const Exprs &at,
-                           const Meaning &scalar);
   Result convertExtract(mlir::tensor::ExtractOp op);
   Result convertInsert(mlir::tensor::InsertOp op);
-  Result convertFromElements(mlir::tensor::FromElementsOp op);
+
+  // Writes.cpp
+  mlir::Value getTensor(const Meaning &meaning);
+  Meaning readWritten(const Meaning &tensor, const Exprs &at);
+  Meaning write(mlir::Value destination, const Exprs &at,
+                const Meaning &scalar);
+  Meaning convertFromElements(mlir::tensor::FromElementsOp op);
 
   // Loops.cpp
   struct Iterations {
@@ -156,18 +178,6 @@ private:
   /// Whether the iterations of `loop` may make `accesses` all at once.
   static bool areIndependent(llvm::ArrayRef<Access> accesses, unsigned loop);
 
-  /// The single elements that a run of inserts has written, by their indices,
-  /// each with the number of inserts up to it.
-  struct Writes {
-    explicit Writes(mlir::Value base) : base(base) {}
-
-    mlir::Value base;
-    size_t count = 0;
-    llvm::DenseMap<mlir::AffineMap,
-                   llvm::SmallVector<std::pair<size_t, Meaning>, 1>>
-        elements;
-  };
-
   NormalFormBuilder &builder;
   llvm::DenseMap<mlir::Value, Meaning> values;
 
@@ -178,9 +188,6 @@ private:
   /// For an extract or an insert, how many open loops carry its tensor.
   llvm::DenseMap<mlir::Operation *, size_t> carriers;
   llvm::SmallVector<Access, 0> accesses;
-  /// For a tensor that an insert gave: its run, and its number in that.
-  llvm::DenseMap<mlir::Value, std::pair<std::shared_ptr<Writes>, size_t>>
-      written;
   /// Whether some iterations discard what is computed here.
   bool isConditional = false;
 
@@ -189,7 +196,8 @@ private:
   llvm::SmallVector<mlir::Operation *> callStack;
   /// The outermost call or unrolled loop that is open.
   mlir::Operation *expanding = nullptr;
-  int64_t visits = 0;
+  /// The ops visited, and the elements of constants made, while there was one.
+  int64_t visits = 0, elements = 0;
   unsigned nesting = 0;
 };
 

@@ -1,5 +1,6 @@
 """Reads `.mlir` and `.mlirbc` files, and modules that were built in Python."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from fhelium.mlir import ir
 from fhelium.text_guard import check_text
 
 _BYTECODE_MAGIC = b"ML\xefR"
+_FOREIGN_OP = re.compile(r"(?:Dialect `\w+' not found for )?custom op '([\w.]+)'(?: is unknown|\s*$)")
 _DTYPES = {"f32": torch.float32, "f64": torch.float64}
 
 
@@ -62,6 +64,11 @@ def _describe_type(kind: ir.Type, where: ir.Location) -> TensorType:
         and str(kind.element_type) in _DTYPES
     ):
         return TensorType(tuple(kind.shape), _DTYPES[str(kind.element_type)])
+    if isinstance(kind, ir.OpaqueType) and kind.dialect_namespace == "secret":
+        raise FheliumError(
+            f"{native.describe(where)}: {kind} is not supported; give an argument its plain type and the "
+            "attribute {secret.secret}"
+        )
     raise FheliumError(
         f"{native.describe(where)}: {kind} is not supported; CKKS computes on real numbers, so arguments "
         "and results are f32 or f64 tensors of static shape, without a layout"
@@ -85,8 +92,16 @@ def read_module(module: ir.Operation, examples: Sequence[object]) -> Source:
 def _parse(path: str, content: str | bytes, examples: Sequence[object]) -> Source:
     context = native.create_context(path)
     context.allow_unregistered_dialects = True
-    with native.diagnosed():
-        module = ir.Module.parse(content, context).operation
+    try:
+        with native.diagnosed():
+            module = ir.Module.parse(content, context).operation
+    except FheliumError as error:
+        if foreign := _FOREIGN_OP.search(str(error)):
+            raise FheliumError(
+                f"{str(error)[: foreign.start()]}'{foreign[1]}' is not supported; lower the program to the "
+                "dialects linalg, tensor, arith, math, affine and scf"
+            ) from None
+        raise
     if all(op.name != "func.func" for op in native.operations(module)):
         raise FheliumError(f"{path} has no function; write the program as a func.func at the top level")
     entry = native.entry_of(module)

@@ -156,3 +156,18 @@ func.func @one_too_far(%x: tensor<4xf32> {secret.secret}) -> f32 {
   }
   return %0 : f32
 }
+
+// -----
+
+!t = tensor<2000000xf64>
+func.func @growing_constants(%x: !t {secret.secret}) -> !t {
+  %first = arith.constant 0 : index
+  %one = arith.constant 1.0 : f64
+  // expected-error @+1 {{unrolling loops and inlining calls makes constants of more than}}
+  %0 = affine.for %i = 0 to 100 iter_args(%t = %x) -> !t {
+    %u = tensor.insert %one into %t[%first] : !t
+    %v = arith.addf %u, %x : !t
+    affine.yield %v : !t
+  }
+  return %0 : !t
+}

@@ -63,3 +63,48 @@ func.func @past_the_end(%x: tensor<4xf32> {secret.secret}) -> tensor<2xf32> {
   %0 = tensor.extract_slice %x[%three] [2] [1] : tensor<4xf32> to tensor<2xf32>
   return %0 : tensor<2xf32>
 }
+
+// -----
+
+// Parts that do not overlap need no mask, and neither do the branches of a concatenation.
+// CHECK-LABEL: @disjoint_parts
+// CHECK-NOT: arith.mulf
+// CHECK: return
+func.func @disjoint_parts(%x: tensor<2xf32> {secret.secret}) -> (tensor<4xf32>, tensor<4xf32>) {
+  %zeros = tensor.empty() : tensor<4xf32>
+  %0 = tensor.insert_slice %x into %zeros[0] [2] [1] : tensor<2xf32> into tensor<4xf32>
+  %1 = tensor.insert_slice %x into %0[2] [2] [1] : tensor<2xf32> into tensor<4xf32>
+  %two = arith.constant 2 : index
+  %2 = tensor.generate {
+  ^body(%i: index):
+    %first = arith.cmpi ult, %i, %two : index
+    %element = scf.if %first -> f32 {
+      %a = tensor.extract %x[%i] : tensor<2xf32>
+      scf.yield %a : f32
+    } else {
+      %j = arith.subi %i, %two : index
+      %b = tensor.extract %x[%j] : tensor<2xf32>
+      scf.yield %b : f32
+    }
+    tensor.yield %element : f32
+  } : tensor<4xf32>
+  return %1, %2 : tensor<4xf32>, tensor<4xf32>
+}
+
+// -----
+
+// Single writes share one mask, and one that is overwritten costs nothing.
+// CHECK-LABEL: @single_writes
+// CHECK-NOT: math.exp
+// CHECK: %[[MASK:.*]] = arith.constant dense<[0.000000e+00, 0.000000e+00, 1.000000e+00]>
+// CHECK-NEXT: arith.mulf %arg0, %[[MASK]]
+// CHECK-NOT: arith.mulf
+func.func @single_writes(%x: tensor<3xf32> {secret.secret}, %a: f32 {secret.secret}) -> tensor<3xf32> {
+  %first = arith.constant 0 : index
+  %second = arith.constant 1 : index
+  %b = math.exp %a : f32
+  %0 = tensor.insert %b into %x[%first] : tensor<3xf32>
+  %1 = tensor.insert %a into %0[%second] : tensor<3xf32>
+  %2 = tensor.insert %a into %1[%first] : tensor<3xf32>
+  return %2 : tensor<3xf32>
+}

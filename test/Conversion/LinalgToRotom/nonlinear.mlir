@@ -85,8 +85,8 @@ func.func @relu_by_select(%x: f32 {secret.secret}) -> (f32, f32) {
 // CHECK-NEXT: %[[MORE:.*]] = arith.cmpf oge, %arg0
 // CHECK-NEXT: %[[B:.*]] = arith.uitofp %[[MORE]]
 // CHECK-NEXT: %[[BOTH:.*]] = arith.mulf %[[A]], %[[B]]
-// CHECK-NEXT: %[[FIRST:.*]] = arith.mulf %[[BOTH]], %arg1
 // CHECK: %[[NEITHER:.*]] = arith.addf
+// CHECK-NEXT: %[[FIRST:.*]] = arith.mulf %[[BOTH]], %arg1
 // CHECK-NEXT: %[[SECOND:.*]] = arith.mulf %[[NEITHER]], %arg0
 // CHECK-NEXT: arith.addf %[[FIRST]], %[[SECOND]]
 func.func @conditions(%a: f32 {secret.secret}, %b: f32 {secret.secret}) -> f32 {
