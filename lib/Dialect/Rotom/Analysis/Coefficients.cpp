@@ -56,17 +56,16 @@ public:
 private:
   void place(Partial term) const {
     const Step &step = steps.at(term.key);
-    // The product lands in line with the target or, if the source has the
-    // longer period, in the copy of the target that the shift reaches.
-    int64_t slot =
-        plan.sourcePeriod > plan.targetPeriod
-            ? (term.sourceSlot | (term.targetSlot & plan.sourceCopyMask)) -
-                  step.shift
-            : term.targetSlot | (term.sourceSlot & plan.foldMask);
+    // The product lands where the shift takes the source, in the copy of the
+    // source that is in line with the target.
     int64_t period = plan.getPeriod(), spans = plan.spanMask & (period - 1),
             span = 0;
     do {
-      visit(step.row * period + ((slot + span + step.giant) & (period - 1)),
+      int64_t copy = (term.targetSlot & plan.sourceCopyMask) | span;
+      int64_t slot =
+          (((term.sourceSlot | copy) - step.shift) & (plan.sourcePeriod - 1)) |
+          (copy & -plan.sourcePeriod);
+      visit(step.row * period + ((slot + step.giant) & (period - 1)),
             term.weight);
     } while ((span = (span - spans) & spans));
   }

@@ -169,6 +169,12 @@ SlotMap::SlotMap(const LinearMap &map, bool leftovers, int64_t maxSteps)
   spanMask = sourceCopyMask & targetCopies;
   foldMask = ((n - targetPeriod) & ~sourceCopyMask) | gapFoldMask;
   fillMask = targetCopies & ~spanMask & ~foldMask;
+  // A term may land in any block that a fold adds up, if the blocks fill the
+  // source's period: past the last, it reads the next copy.
+  int64_t block = sourcePeriod;
+  while (foldMask & block / 2)
+    block /= 2;
+  modulus = std::min(modulus, block);
 
   StepFinder finder(*this);
   std::vector<Factor> factors = factorize(map);
