@@ -31,7 +31,7 @@ def test_example_scripts(name, last_line, capsys):
     assert capsys.readouterr().out.splitlines()[-1].startswith(last_line)
 
 
-@pytest.mark.parametrize("page", ["materials", "scripting"])
+@pytest.mark.parametrize("page", ["approximation", "materials", "ops", "scripting"])
 def test_python_in_the_manual(page, tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)

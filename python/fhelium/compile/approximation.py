@@ -22,6 +22,8 @@ _ATTEMPTS = 6
 # Small tensors need many samples to show their worst case, and large ones few.
 _PROBES = range(16, 129)
 _NUDGE = 2**-16
+# An operand at the very end of a domain, as zero is for a root, may round to just past it.
+_ROUNDING = 2**-30
 
 
 def _get_magnitudes(entry: ir.Operation) -> list[float]:
@@ -110,7 +112,7 @@ class _Watcher(Evaluator):
         if op.name != "rotom.function" or "fit" not in op.attributes:
             return super().apply(op, operands)
         fit, (scaled,) = op.attributes["fit"], operands
-        outside = ~(scaled.abs() <= 1 + fit.slack).reshape(len(scaled), -1).all(1)
+        outside = ~(scaled.abs() <= 1 + min(fit.slack, _ROUNDING)).reshape(len(scaled), -1).all(1)
         if outside.any():
             where = native.describe(op.location) or "a function"
             self.strays[f"{where}: an example leaves the domain [{fit.low:.3g}, {fit.high:.3g}]"] = outside

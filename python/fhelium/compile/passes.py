@@ -17,8 +17,6 @@ from fhelium.compile.outline import digest_computation
 from fhelium.compile.weights import Snapshot, find_live, read_weights
 from fhelium.errors import FheliumError
 
-_READ_FACTS_OF = {"rotom-expand-softmax": "rotom.softmax", "rotom-approximate": "rotom.function"}
-
 
 def _measure(compilation: Compilation) -> dict[str, torch.Tensor] | None:
     """Writes the facts, and gives the weights that they are true of. There are none while one is unbound."""
@@ -124,11 +122,9 @@ class NativePass(Pass):
         if self.name == "fhelium-select-slots" and compilation.program.level == "rns":
             raise FheliumError("this compilation is already built; build or capture its source again")
         program, samples = compilation.program, compilation.budget.samples
-        reads = _READ_FACTS_OF.get(self.name)
-        needs_facts = (
-            reads
-            and program.level == "tensor"
-            and any(op.name == reads for op in find_nonlinear(program.entry))
+        needs_facts = program.level == "tensor" and (
+            (self.name == "rotom-expand-softmax" and program.find("rotom.softmax"))
+            or (self.name == "rotom-approximate" and find_nonlinear(program.entry))
         )
         weights = _measure(compilation) if needs_facts else None
         if self.name == "rotom-approximate" and samples and weights is not None:

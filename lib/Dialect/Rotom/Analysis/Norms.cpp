@@ -51,6 +51,11 @@ LogicalResult rotom::inferMagnitude(Operation *op) {
                                  .getRows();
   } else if (isa<arith::DivFOp>(op) && getLeastSize(op->getOperand(1)) > 0) {
     magnitude = operand(0) / getLeastSize(op->getOperand(1));
+  } else if (auto softmax = dyn_cast<SoftmaxOp>(op)) {
+    magnitude =
+        softmax.getLogarithm()
+            ? 2 * operand(0) + std::log(softmax.getType().getNumElements())
+            : 1;
   } else if (auto function = dyn_cast<FunctionOp>(op)) {
     Interval source{-operand(0), operand(0)};
     if (auto range =
