@@ -83,6 +83,7 @@ def test_secret_kernel(wrap):
     [
         lambda: [nn.Conv2d(2, 4, 3, padding=1), trained(nn.BatchNorm2d(4))],
         lambda: [trained(nn.BatchNorm2d(2)), nn.Conv2d(2, 4, 3)],
+        lambda: [trained(nn.BatchNorm2d(2)), nn.Conv2d(2, 4, 3, padding=1)],
         lambda: [nn.Flatten(), nn.Linear(72, 5), trained(nn.BatchNorm1d(5))],
         lambda: [trained(nn.BatchNorm2d(2)), nn.Flatten(), nn.Linear(72, 5)],
     ],
