@@ -93,6 +93,13 @@ def test_bytecode_and_text_as_editors_save_it(tmp_path, arguments):
         (SCALAR.replace("f64", "i32"), "CKKS computes on real numbers"),
         (SCALAR.replace("8x", "?x"), "static shape"),
         (
+            SCALAR.replace(
+                "%init =",
+                "%e = tensor.expand_shape %x [[-1, 1]] output_shape [2, 4]\n: tensor<8xf64> into tensor<2x4xf64>\n%init =",
+            ),
+            r"MLIR aborts on it; .* each 'tensor\.expand_shape'",
+        ),
+        (
             SCALAR.replace("tensor.empty()", "stablehlo.iota dim = 0"),
             r"mlir:3: 'stablehlo\.iota' is not supported; lower",
         ),

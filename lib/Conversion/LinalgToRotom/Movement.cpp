@@ -57,6 +57,11 @@ Normalizer::Result Normalizer::convertConcat(tensor::ConcatOp op) {
 }
 
 Normalizer::Result Normalizer::convertPad(tensor::PadOp op) {
+  // The least integer marks a dynamic size, and the verifier takes it as a
+  // literal.
+  if (llvm::count(op.getStaticLow(), ShapedType::kDynamic) !=
+      int64_t(op.getLow().size()))
+    return builder.emitError() << "padding must be a constant below 2^31";
   FailureOr<SmallVector<int64_t>> low = getConstants(op.getMixedLowPad());
   if (failed(low))
     return failure();

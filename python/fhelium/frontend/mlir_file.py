@@ -19,6 +19,7 @@ from fhelium.frontend.source import (
     check_rank,
     unwrap,
 )
+from fhelium.frontend.trial_parse import check_survives
 from fhelium.mlir import ir
 from fhelium.text_guard import check_text
 
@@ -77,7 +78,9 @@ def _describe_type(kind: ir.Type, where: ir.Location) -> TensorType:
 
 def load(path: Path, examples: Sequence[object]) -> Source:
     """`examples` has one entry per argument, and may be empty if all arguments are secret."""
-    return _parse(str(path), _read(path), examples)
+    content = _read(path)
+    check_survives(str(path), content)
+    return _parse(str(path), content, examples)
 
 
 def read_module(module: ir.Operation, examples: Sequence[object]) -> Source:

@@ -108,3 +108,14 @@ func.func @single_writes(%x: tensor<3xf32> {secret.secret}, %a: f32 {secret.secr
   %2 = tensor.insert %a into %1[%first] : tensor<3xf32>
   return %2 : tensor<3xf32>
 }
+
+// -----
+
+func.func @least_integer(%x: tensor<2xf32> {secret.secret}, %a: f32) -> tensor<6xf32> {
+  // expected-error @+1 {{padding must be a constant below 2^31}}
+  %0 = tensor.pad %x low[-9223372036854775808] high[0] {
+  ^body(%i: index):
+    tensor.yield %a : f32
+  } : tensor<2xf32> to tensor<6xf32>
+  return %0 : tensor<6xf32>
+}
