@@ -95,7 +95,8 @@ def test_bytecode_and_text_as_editors_save_it(tmp_path, arguments):
         (
             SCALAR.replace(
                 "%init =",
-                "%e = tensor.expand_shape %x [[-1, 1]] output_shape [2, 4]\n: tensor<8xf64> into tensor<2x4xf64>\n%init =",
+                "%e = tensor.expand_shape %x [[-1, 1]] output_shape [2, 4]\n"
+                ": tensor<8xf64> into tensor<2x4xf64>\n%init =",
             ),
             r"MLIR aborts on it; .* each 'tensor\.expand_shape'",
         ),
@@ -182,3 +183,11 @@ def test_run_command_gives_one_message(tmp_path, monkeypatch, capsys, model, ten
     assert main(["run", model, tensor]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert line.startswith(f"fhelium: error: {message}")
+
+
+def test_example_in_the_manual(tmp_path):
+    page = (EXAMPLE.parents[1] / "docs" / "mlir.md").read_text()
+    x, weight = uniform(4).float(), uniform(2, 4, low=-0.5, high=0.5).float()
+    path = write(tmp_path, page.partition("```mlir")[2].partition("```")[0])
+    expected = torch.tanh(weight @ x + torch.tensor([0.5, -0.5]))
+    assert_within(Deployment(fhelium.build(path, x, weight))(x), expected)

@@ -218,22 +218,25 @@ def test_loop(tmp_path, name):
         assert str(module).count("rotom.linear") <= 6
 
 
-def test_runaway_expansion_is_refused_at_once(tmp_path):
+@pytest.mark.parametrize(
+    ("depth", "message"), [(60, "inlining calls gives more than"), (5000, "nest more than")]
+)
+def test_runaway_calls_are_refused_at_once(tmp_path, depth, message):
     doubling = "".join(
         f"""func.func private @f{i}(%x: f64) -> f64 {{
             %a = call @f{i + 1}(%x) : (f64) -> f64
             %b = call @f{i + 1}(%a) : (f64) -> f64
             return %b : f64
         }}"""
-        for i in range(60)
+        for i in range(depth)
     )
     text = f"""{doubling}
-        func.func private @f60(%x: f64) -> f64 {{ return %x : f64 }}
+        func.func private @f{depth}(%x: f64) -> f64 {{ return %x : f64 }}
         func.func @main(%x: f64 {{secret.secret}}) -> f64 {{
             %y = call @f0(%x) : (f64) -> f64
             return %y : f64
         }}"""
     start = time.process_time()
-    with pytest.raises(fhelium.FheliumError, match="inlining calls gives more than"):
+    with pytest.raises(fhelium.FheliumError, match=message):
         build(tmp_path, text)
     assert time.process_time() - start < 5

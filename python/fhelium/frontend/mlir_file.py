@@ -108,7 +108,7 @@ def _parse(path: str, content: str | bytes, examples: Sequence[object]) -> Sourc
     if all(op.name != "func.func" for op in native.operations(module)):
         raise FheliumError(f"{path} has no function; write the program as a func.func at the top level")
     entry = native.entry_of(module)
-    _check_ranks(entry)
+    _check_ranks(module)
     where, function = native.describe(entry.location), entry.attributes["function_type"].value
     if examples and len(examples) != len(function.inputs):
         raise FheliumError(

@@ -306,3 +306,120 @@ func.func @wrong_cast(%x: tensor<2xf32> {secret.secret}) -> tensor<3xf32> {
   %1 = tensor.cast %0 : tensor<?xf32> to tensor<3xf32>
   return %1 : tensor<3xf32>
 }
+
+// -----
+
+func.func @encoding(%x: tensor<4xf32> {secret.secret}) -> tensor<4xf32> {
+  // expected-error @+1 {{drop its encoding}}
+  %0 = tensor.empty() : tensor<4xf32, "packed">
+  %1 = tensor.cast %0 : tensor<4xf32, "packed"> to tensor<4xf32>
+  return %1 : tensor<4xf32>
+}
+
+// -----
+
+func.func @short_parts(%x: tensor<4xf32> {secret.secret}) -> tensor<9xf32> {
+  %0 = tensor.cast %x : tensor<4xf32> to tensor<?xf32>
+  // expected-error @+1 {{the parts do not make up a 'tensor<9xf32>'}}
+  %1 = tensor.concat dim(0) %0, %0 : (tensor<?xf32>, tensor<?xf32>) -> tensor<9xf32>
+  return %1 : tensor<9xf32>
+}
+
+// -----
+
+func.func @zero_stride(%x: tensor<4xf32> {secret.secret}) -> tensor<4xf32> {
+  %zero = arith.constant 0 : index
+  // expected-error @+1 {{an inserted slice needs non-zero strides}}
+  %0 = tensor.insert_slice %x into %x[0] [4] [%zero] : tensor<4xf32> into tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+
+// -----
+
+func.func @huge_offset(%x: tensor<4xf32> {secret.secret}) -> tensor<4xf32> {
+  %far = arith.constant 4294967296 : index
+  // expected-error @+1 {{offsets, sizes and strides must be constants below 2^31}}
+  %0 = tensor.extract_slice %x[%far] [4] [1] : tensor<4xf32> to tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+
+// -----
+
+func.func @varying_padding(%x: tensor<4xf32> {secret.secret}) -> tensor<5xf32> {
+  // expected-error @+1 {{every padded element must get the same value}}
+  %0 = tensor.pad %x low[1] high[0] {
+  ^body(%i: index):
+    %a = tensor.extract %x[%i] : tensor<4xf32>
+    tensor.yield %a : f32
+  } : tensor<4xf32> to tensor<5xf32>
+  return %0 : tensor<5xf32>
+}
+
+// -----
+
+func.func @remainder_by_zero(%x: tensor<4xf32> {secret.secret}) -> f32 {
+  %zero = arith.constant 0 : index
+  // expected-error @+1 {{this index must be affine in the loops, divide by positive constants only}}
+  %i = affine.apply affine_map<()[a] -> (3 mod a)>()[%zero]
+  %0 = tensor.extract %x[%i] : tensor<4xf32>
+  return %0 : f32
+}
+
+// -----
+
+func.func @integer_by_a_secret_branch(%x: tensor<4xf32>, %a: f32 {secret.secret}) -> f32 {
+  %zero = arith.constant 0 : index
+  %one = arith.constant 1 : index
+  %limit = arith.constant 0.0 : f32
+  %negative = arith.cmpf olt, %a, %limit : f32
+  // expected-error @+1 {{this branch gives an integer that is not known while compiling}}
+  %i = scf.if %negative -> index { scf.yield %zero : index } else { scf.yield %one : index }
+  %0 = tensor.extract %x[%i] : tensor<4xf32>
+  return %0 : f32
+}
+
+// -----
+
+func.func @side_effect(%a: f32 {secret.secret}) -> f32 {
+  %buffer = memref.alloca() : memref<f32>
+  // expected-error @+1 {{'memref.store' is not supported}}
+  memref.store %a, %buffer[] : memref<f32>
+  return %a : f32
+}
+
+// -----
+
+func.func @long_index_as_data(%x: tensor<4xf32> {secret.secret}) -> tensor<5000000xf32> {
+  %0 = tensor.generate {
+  ^body(%i: index):
+    %n = arith.index_cast %i : index to i64
+    // expected-error @+1 {{an index that is used as data takes more than 4194304 values}}
+    %a = arith.sitofp %n : i64 to f32
+    tensor.yield %a : f32
+  } : tensor<5000000xf32>
+  return %0 : tensor<5000000xf32>
+}
+
+// -----
+
+func.func @irregular(%x: tensor<4096xf32> {secret.secret}) -> tensor<4096xf32> {
+  %size = arith.constant 4096 : index
+  %0 = tensor.generate {
+  ^body(%i: index):
+    %square = arith.muli %i, %i : index
+    %j = arith.remui %square, %size : index
+    // expected-error @+1 {{these indices are too irregular for a tensor of this size}}
+    %a = tensor.extract %x[%j] : tensor<4096xf32>
+    tensor.yield %a : f32
+  } : tensor<4096xf32>
+  return %0 : tensor<4096xf32>
+}
+
+// -----
+
+func.func @too_many_terms(%x: tensor<1024x1024xf32> {secret.secret}) -> tensor<1024x1024xf32> {
+  // expected-error @+1 {{this op has more than 268435456 terms}}
+  %0 = linalg.matmul ins(%x, %x : tensor<1024x1024xf32>, tensor<1024x1024xf32>)
+      outs(%x : tensor<1024x1024xf32>) -> tensor<1024x1024xf32>
+  return %0 : tensor<1024x1024xf32>
+}
