@@ -3,10 +3,11 @@
 #include "RotomToFHE/Lowering.h"
 #include "fhelium/Conversion/Passes.h"
 #include "fhelium/Dialect/FHE/IR/FHE.h"
-#include "fhelium/Dialect/Rotom/IR/Rotom.h"
+#include "fhelium/Dialect/Rotom/Analysis/Secrecy.h"
 #include "fhelium/Dialect/Rotom/Transforms/Passes.h"
 #include "fhelium/Support/Entry.h"
 #include "fhelium/Support/Modular.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 
 namespace fhelium {
 #define GEN_PASS_DEF_SELECTSLOTS
@@ -15,6 +16,30 @@ namespace fhelium {
 
 using namespace mlir;
 using namespace fhelium;
+
+/// The levels that the program takes in any layouts.
+static int64_t countLeastLevels(Block &block) {
+  DenseSet<Value> secrets = rotom::findSecrets(block);
+  auto isSecret = [&](Value value) { return secrets.contains(value); };
+  DenseMap<Value, int64_t> levels;
+  int64_t reached = 0;
+  for (Operation &op : block) {
+    reached = 0;
+    for (Value operand : op.getOperands())
+      reached = std::max(reached, levels.lookup(operand));
+    if (op.getNumResults() != 1 || !isSecret(op.getResult(0)))
+      continue;
+    auto function = dyn_cast<rotom::FunctionOp>(op);
+    if (function && function.getFit())
+      reached += function.getFitAttr().getDepth();
+    reached += isa<arith::MulFOp>(op)
+                   ? llvm::all_of(op.getOperands(), isSecret)
+                   : isa<rotom::LinearOp, rotom::MatmulOp>(op) &&
+                         op.getNumOperands() > 1;
+    levels[op.getResult(0)] = reached;
+  }
+  return reached;
+}
 
 namespace {
 struct SelectSlots : fhelium::impl::SelectSlotsBase<SelectSlots> {
@@ -65,7 +90,15 @@ struct SelectSlots : fhelium::impl::SelectSlotsBase<SelectSlots> {
       return assignLayouts(getOperation(), fixed);
 
     Trial best;
-    for (ring = fhe::kMinSecureLogDegree; ring <= kMaxLogDegree; ++ring) {
+    // No chain has primes under log N + 7 bits, so a deep one rules out small
+    // rings.
+    int64_t primes =
+        insecure || !qBits.empty() ? 0 : countLeastLevels(entry.front()) + 1;
+    ring = fhe::kMinSecureLogDegree;
+    while (ring < kMaxLogDegree &&
+           primes * (ring + 7) > fhe::getSecureBits(ring))
+      ++ring;
+    for (; ring <= kMaxLogDegree; ++ring) {
       Trial trial = tryRing(ring);
       if (!std::isinf(best.seconds) && trial.seconds >= best.seconds)
         break;

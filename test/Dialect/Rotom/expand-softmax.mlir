@@ -13,7 +13,7 @@ func.func @narrow(%x: tensor<2x4xf64> {secret.secret, material.range = #material
 
 // A spread of 20 takes two squarings.
 // CHECK-LABEL: @wide
-// CHECK: arith.constant 6.25{{0*}}e-02
+// CHECK: arith.constant 2.5{{0*}}e-01 : f64
 // CHECK: math.exp
 // CHECK-COUNT-3: arith.divf
 // CHECK-NOT: rotom.function

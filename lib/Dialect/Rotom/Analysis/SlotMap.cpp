@@ -285,6 +285,8 @@ fhe::Bsgs SlotMap::chooseSchedule(fhe::ProfileAttr profile) const {
   fhe::Bsgs best(1);
   double bestPrice = INFINITY;
   for (int64_t stride : strides) {
+    // The price falls while giant steps turn into baby steps, and then rises.
+    double least = INFINITY;
     for (int64_t baby = 1; baby <= modulus; baby *= 2) {
       // A bit that no shift has moves nothing into the baby steps.
       if (baby > 1 && stride == 1 && !(varying & baby / 2))
@@ -294,6 +296,8 @@ fhe::Bsgs SlotMap::chooseSchedule(fhe::ProfileAttr profile) const {
       double price = estimatePrice(getCost(schedule).work, shape);
       if (price < bestPrice)
         best = schedule, bestPrice = price;
+      if (price > 1.5 * (least = std::min(least, price)))
+        break;
     }
   }
   return best;

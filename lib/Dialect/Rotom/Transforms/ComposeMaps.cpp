@@ -178,6 +178,13 @@ std::optional<Applied> Composer::view(Operation *op) const {
     return std::nullopt;
   LinearMap map = LinearMap::getIdentity(type, type);
   map.weight = type, map.weightMap = map.sourceMap;
+  // A factor for each channel stays that small when it meets a convolution.
+  if (auto gather = factor.getDefiningOp<LinearOp>();
+      gather && gather.isGather()) {
+    factor = gather.getSource();
+    map.weight = gather.getSource().getType(),
+    map.weightMap = gather.getSourceMap();
+  }
   return Applied{map, op->getOperand(1 - side), factor};
 }
 
@@ -195,6 +202,9 @@ Value Composer::merge(ImplicitLocOpBuilder &builder, const Applied &outer,
                     !outer.map.reduction.empty() ||
                     (inner->weight && outer.weight);
     if (auto both = isUseful ? Composition::get(*inner, outer) : std::nullopt) {
+      // Remarks and errors name the layer, and not the scaling after it.
+      if (outer.map.reduction.empty() && !inner->map.reduction.empty())
+        builder.setLoc(producer->getLoc());
       Value result = markSecret(both->emit(builder));
       Operation *merged = result.getDefiningOp();
       producer->dropAllReferences();

@@ -93,11 +93,11 @@ private:
 
 Value Expander::expand(int64_t squarings) {
   double count = getCount();
-  // An integer factor costs no level.
+  // An integer factor costs no level, and each fraction merges with the next.
   Value centered = arith::SubFOp::create(*this, scale(op.getSource(), count),
                                          spread(sum(op.getSource())));
-  FunctionOp exponential = apply(centered, [&](Value x) {
-    return math::ExpOp::create(*this, scale(x, std::exp2(-squarings) / count));
+  FunctionOp exponential = apply(scale(centered, 1 / count), [&](Value x) {
+    return math::ExpOp::create(*this, scale(x, std::exp2(-squarings)));
   });
   exponential.setAccuracy(APFloat(1. / 32));
 
