@@ -35,7 +35,8 @@ CASES = {
     ),
     fhe.RoundingAttr: ("#fhe.rounding", {}, None),
     fhe.PrecisionAttr: (
-        "#fhe.precision<allowed = 0.001, noise = 1.0e-5, bound = 2.0, limit = 8.0, limbs = 1, approximation = 7.0e-4>",
+        "#fhe.precision<allowed = 0.001, noise = 1.0e-5, bound = 2.0, limit = 8.0, limbs = 1, "
+        "approximation = 7.0e-4>",
         dict(allowed=0.001, noise=1e-5, bound=2.0, limit=8.0, limbs=1, approximation=7e-4),
         (dict(limbs="one"), "integer"),
     ),

@@ -4,7 +4,8 @@ import json
 
 import pytest
 import torch
-from support import check, uniform
+from support import Square, check, uniform
+from torch import nn
 
 import fhelium
 from fhelium import FheliumError, rotom
@@ -30,6 +31,27 @@ def test_square_product_takes_three_rotations_a_column():
     report = check(torch.matmul, uniform(32, 32), uniform(32, 32), slots=1024, encrypted=False).report
     assert report.rotations <= 3 * 31
     assert (report.relinearizations, report.depth, report.input_ciphertexts) == (1, 2, 2)
+
+
+@pytest.mark.parametrize("stride", [2, 4])
+def test_a_stride_leaves_each_result_beside_its_window(stride):
+    """So the steps follow the kernel, and not the image."""
+    report = check(nn.Conv2d(1, 4, stride + 1, stride), torch.rand(1, 1, 30, 30), slots=4096).report
+    assert report.ct_pt_multiplies <= (stride + 1) ** 2
+    assert (report.depth, report.output_ciphertexts) == (1, 1)
+
+
+def test_pooling_and_strides_need_no_level_and_no_repacking():
+    model = nn.Sequential(
+        nn.Conv2d(2, 4, 3, padding=1), Square(), nn.AvgPool2d(2), nn.Conv2d(4, 12, 3, 2), Square(),
+        nn.Flatten(), nn.Linear(108, 10),
+    )  # fmt: skip
+    report = check(model, torch.rand(1, 2, 14, 14), slots=1024).report
+    assert (report.depth, report.relinearizations) == (5, 2)
+
+
+def test_the_factor_of_a_mean_masks_its_leftovers():
+    assert check(nn.AvgPool2d(2), torch.rand(1, 3, 8, 8)).report.depth == 1
 
 
 def test_client_replicates_and_rolls_for_free():

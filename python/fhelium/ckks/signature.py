@@ -1,6 +1,7 @@
 """What a client must know of a program. It holds no weights."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -60,15 +61,15 @@ class Guard(Output):
     where: str = field(repr=False, compare=False)
 
     def check(self, least: float, greatest: float) -> None:
-        """Raises unless slots from `least` to `greatest` are in the domain. They are NaN after an overflow."""
+        """Raises unless the slots, from `least` to `greatest`, are in the domain. NaN is an overflow."""
         if -self.reach <= least and greatest <= self.reach:
             return
-        scaled = least if -least > greatest else greatest
-        value = self.low + (scaled + 1) / 2 * (self.high - self.low)
+        value = self.low + (max(least, greatest, key=abs) + 1) / 2 * (self.high - self.low)
+        fate = "overflowed" if math.isnan(value) else f"reached {value:.3g}"
         raise FheliumError(
-            f"{self.where or 'a function'}: its operand {f'reached {value:.2g}' if scaled == scaled else 'overflowed'}, "
-            f"outside [{self.low:.3g}, {self.high:.3g}] where its approximation is right, so the results are void; "
-            "include such inputs in `calibration`, or widen the domain that the source gives, and build again"
+            f"{self.where or 'a function'}: its operand {fate}, outside [{self.low:.3g}, {self.high:.3g}] "
+            "where its approximation is right, so the results are void; include such inputs in "
+            "`calibration`, or widen the domain that the source gives, and build again"
         )
 
 

@@ -159,6 +159,6 @@ def approximate(module: ir.Operation, weights: Weights, samples: Samples, tolera
             return trial
         sensitivities = [each * min(1.5 * excess, 16) for each in sensitivities]
     raise FheliumError(
-        f"polynomials in place of the non-linear functions miss the tolerance of {tolerance:g} on the examples, "
-        "however fine they are; raise the tolerance"
+        f"polynomials in place of the non-linear functions miss the tolerance of {tolerance:g} on the "
+        "examples, however fine they are; raise the tolerance"
     )

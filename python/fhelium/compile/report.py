@@ -12,7 +12,7 @@ from fhelium.mlir import ir
 
 @dataclass(frozen=True)
 class Approximation:
-    """A polynomial that stands in for the `function` at `where`. The other fields are those of `#rotom.fit`."""
+    """The polynomial for the `function` at `where`. The other fields are those of `#rotom.fit`."""
 
     where: str
     function: str
@@ -27,8 +27,9 @@ class Approximation:
     slack: float
 
     def __str__(self) -> str:
+        proof = "guarded" if self.guarded else "proven"
         return (
-            f"{self.function} on [{self.low:.3g}, {self.high:.3g}], {'guarded' if self.guarded else 'proven'}: "
+            f"{self.function} on [{self.low:.3g}, {self.high:.3g}], {proof}: "
             f"{self.method} of degree {self.degree:.6g} in {self.depth} levels, error {self.error:.2g}"
         )
 

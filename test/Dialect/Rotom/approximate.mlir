@@ -32,7 +32,7 @@ func.func @corner(%x: tensor<4xf64> {secret.secret, material.range = #material.r
 // -----
 
 // CHECK-LABEL: @reciprocal
-// CHECK: #rotom.fit<low = {{9.375.*e-04|0.0009375.*}}, {{.*}} method = "iteration"
+// CHECK: #rotom.fit<low = 9.37{{[0-9]*[eE]-0?4}}, {{.*}} method = "iteration"
 func.func @reciprocal(%x: tensor<4xf64> {secret.secret, material.range = #material.range<0.001, 100.0>}) -> tensor<4xf64> {
   %y = rotom.function %x : tensor<4xf64> {
   ^bb0(%a: f64):

@@ -54,3 +54,31 @@ func.func @factors_that_stay(%x: !t {secret.secret}) -> (!t, !t, !t, !t) {
   %2 = arith.mulf %weighted, %w : !t
   return %shared, %0, %1, %2 : !t, !t, !t, !t
 }
+
+// -----
+
+#k = affine_map<(i, k) -> (k)>
+#ik = affine_map<(i, k) -> (i, k)>
+!t = tensor<4xf64>
+material.declare @w : tensor<4x4xf64>
+material.declare @b : !t
+
+// The weight, the bias and the shallower branch take the factor, and so does the range.
+// CHECK-LABEL: @through_a_residual
+// CHECK: %[[W:.*]] = arith.mulf %{{.*}} : tensor<4x4xf64>
+// CHECK: %[[Y:.*]] = rotom.linear %arg0 at {{.*}} times %[[W]]
+// CHECK: %[[B:.*]] = arith.mulf
+// CHECK: %[[BIASED:.*]] = arith.addf %[[Y]], %[[B]]
+// CHECK: %[[X:.*]] = arith.mulf %arg0
+// CHECK: %[[SUM:.*]] = arith.addf %[[BIASED]], %[[X]] {material.range = #material.range<-4.{{0*}}e+00, 1.{{0*}}e+00>}
+// CHECK-NEXT: return %[[SUM]]
+func.func @through_a_residual(%x: !t {secret.secret}) -> !t {
+  %w = material.ref @w : tensor<4x4xf64>
+  %b = material.ref @b : !t
+  %factor = arith.constant dense<-0.5> : !t
+  %0 = rotom.linear %x at #k times %w at #ik : tensor<4x4xf64> over [4] : !t -> !t
+  %1 = arith.addf %0, %b : !t
+  %2 = arith.addf %1, %x {material.range = #material.range<-2.0, 8.0>} : !t
+  %3 = arith.mulf %2, %factor : !t
+  return %3 : !t
+}

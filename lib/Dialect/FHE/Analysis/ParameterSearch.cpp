@@ -18,6 +18,9 @@ using namespace fhelium::fhe;
 static constexpr int kMaxSpareBits = 30;
 /// The most bits that one prime is asked for, so that it stays below 2^50.
 static constexpr double kFullPrimeBits = kMaxPrimeBits - 0.01;
+/// Where two primes cannot cover a bound anyway, and their last bits cost time,
+/// a result gets only these beyond the least that guards it.
+static constexpr double kSpareGuardBits = 10;
 /// Enough for a wider base prime, and not for one more.
 static constexpr double kGenerousSlack = 1.04;
 
@@ -152,9 +155,12 @@ std::optional<Chain> Search::buildChain(const Aim &aim) {
   for (const NoiseModel::Result &result : noise.getResults()) {
     double used = std::log2(result.scale.getValue(chain)) -
                   countBits(chain.getPrimes(result.level));
-    double guarded = std::max(2 * kFullPrimeBits,
-                              used + NoiseModel::getGuardingBits(result));
+    double least = used + NoiseModel::getGuardingBits(result);
+    double guarded = std::max(2 * kFullPrimeBits, least);
     double covered = used + NoiseModel::getCoveringBits(result, isGenerous);
+    if (covered > guarded && !isGenerous)
+      guarded =
+          std::min(guarded, std::max(least + kSpareGuardBits, kFullPrimeBits));
     baseBits = std::max(baseBits, std::min(covered, guarded));
   }
   SmallVector<int64_t> base;

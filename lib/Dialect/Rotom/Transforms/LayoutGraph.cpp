@@ -3,6 +3,7 @@
 #include "LayoutGraph.h"
 #include "fhelium/Dialect/Rotom/Analysis/Secrecy.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 
 using namespace mlir;
@@ -57,6 +58,22 @@ static LogicalResult checkNormalForm(Operation *op,
            << "'" << op->getName()
            << "' is not in normal form; run --convert-linalg-to-rotom first";
   return success();
+}
+
+/// Whether a public factor has just removed any leftovers of `value`, a bias
+/// aside. An integer has no plaintext, and so masks nothing.
+static bool isMasked(Value value, const DenseSet<Value> &secrets) {
+  Operation *op = value.getDefiningOp();
+  if (!isa_and_nonnull<arith::AddFOp, arith::MulFOp>(op))
+    return isa_and_nonnull<FunctionOp>(op);
+  unsigned side = secrets.contains(op->getOperand(0));
+  Value other = op->getOperand(side), secret = op->getOperand(1 - side);
+  if (secrets.contains(other))
+    return false;
+  if (isa<arith::AddFOp>(op))
+    return !secret.getDefiningOp<arith::AddFOp>() && isMasked(secret, secrets);
+  APFloat number(0.0);
+  return !matchPattern(other, m_ConstantFloat(&number)) || !number.isInteger();
 }
 
 /// Roughly the levels that each value must still have.
@@ -147,7 +164,7 @@ LogicalResult LayoutGraph::build(func::FuncOp entry) {
       // A polynomial has about two products for each level.
       FitAttr fit = function.getFitAttr();
       node->work.add(fhe::getProductWork(1, 1), 2 * fit.getDepth());
-      node->needsZeros = true;
+      node->needsZeros |= !isMasked(function.getSource(), secrets);
     } else if (isa<arith::MulFOp>(op) &&
                llvm::all_of(op->getOperands(), isSecret))
       node->work += fhe::getProductWork(1, 1);
@@ -157,7 +174,8 @@ LogicalResult LayoutGraph::build(func::FuncOp entry) {
   }
   for (Value result : llvm::make_filter_range(
            block.getTerminator()->getOperands(), isSecret)) {
-    lookup(result)->isReturned = lookup(result)->needsZeros = true;
+    lookup(result)->isReturned = true;
+    lookup(result)->needsZeros |= !isMasked(result, secrets);
     ++lookup(result)->transfers;
   }
   return success();
