@@ -220,3 +220,35 @@ def test_softmax_of_close_and_of_distant_scores(function, spread):
     for x in scores[64:]:
         error = (compilation.simulate(x) - function(x, 1)).abs().max()
         assert error <= compilation.report.allowed_errors[0]
+
+
+def test_the_softmax_of_a_confident_classifier_needs_no_more_than_double_precision():
+    scores = torch.randn(101, 10, dtype=torch.float64) * 5
+    compilation = fhelium.build(lambda x: x.softmax(0), scores[0], calibration=list(scores))
+    assert_within(compilation.simulate(scores[1]), scores[1].softmax(0))
+
+
+def test_a_guard_stops_before_a_corner_just_past_its_domain():
+    typical = list(uniform(200, 16, low=0.17, high=1.17))
+    compilation = fhelium.build(torch.relu, typical[0], calibration=typical)
+    assert compilation.report.approximations[0].degree == 1
+    with pytest.raises(FheliumError, match="reached -0.05"):
+        Deployment(compilation)(torch.full((16,), -0.05))
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda x: torch.where((x - 0.3) ** 2 < 1e-10, x + 1, x), "jumps at 0.3"),
+        (lambda x: x.tanh() + torch.exp(-(((x - 0.3) * 1e5) ** 2)), "no polynomial"),
+        (lambda x: x + torch.tanh((x - 0.3) * 1e6) - torch.tanh((x - 0.30001) * 1e6), "no polynomial"),
+    ],
+)
+def test_a_narrow_feature_does_not_slip_through_a_grid(function, message):
+    with pytest.raises(FheliumError, match=message):
+        fhelium.build(function, uniform(4))
+
+
+def test_simulate_refuses_an_input_that_no_polynomial_covers():
+    with pytest.raises(FheliumError, match="outside its range"):
+        fhelium.build(torch.tanh, uniform(4)).simulate(torch.full((4,), 2.4))

@@ -372,6 +372,9 @@ LogicalResult Lowering::run() {
     if (auto magnitude = material::getMagnitude(op.getResult(0));
         magnitude && result->getDefiningOp())
       material::setMagnitude(result->getDefiningOp(), *magnitude);
+    if (Attribute damping = op.getAttr(material::kDampingName);
+        damping && result->getDefiningOp())
+      result->getDefiningOp()->setAttr(material::kDampingName, damping);
     mapping.map(op.getResult(0), *result);
   }
 

@@ -9,7 +9,7 @@ from fhelium.backend.devices import Device, load_program, open_gpu
 from fhelium.backend.implementations import ImplementationRegistry
 from fhelium.backend.materials import StorageGuard, read_materials
 from fhelium.backend.workspace import BackendWorkspace, ResourceRequirement
-from fhelium.ckks.signature import Results, Signature
+from fhelium.ckks.signature import Results, Signature, check_range
 from fhelium.compile._materials import Shapes, find_defined, find_referenced, find_weights
 from fhelium.compile.budget import Budget
 from fhelium.compile.evaluator import Evaluator
@@ -141,10 +141,13 @@ class Compilation:
     def simulate(self, *secret_inputs: object) -> Results:
         """Runs the packed program in the clear: the same slots, rotations and polynomials, without noise."""
         signature = self.signature
-        slots = [
-            Packing(port.layout, port.packed_shape).fill(tensor)[None]
-            for port, tensor in zip(signature.inputs, signature.check_inputs(secret_inputs), strict=True)
-        ]
+        inputs = list(zip(signature.inputs, signature.check_inputs(secret_inputs), strict=True))
+        # Polynomials are right only for inputs in range.
+        for index, (port, tensor) in enumerate(
+            inputs if any(p.approximation for p in signature.outputs) else ()
+        ):
+            check_range(f"input {index}", tensor, port.low, port.high)
+        slots = [Packing(port.layout, port.packed_shape).fill(tensor)[None] for port, tensor in inputs]
         found = self._run_clear(self.program.at("fhe"), slots)
         for guard, scaled in zip(signature.guards, found[len(signature.outputs) :], strict=True):
             guard.check(scaled.min().item(), scaled.max().item())

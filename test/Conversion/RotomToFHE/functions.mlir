@@ -23,7 +23,7 @@ func.func @proven(%x: tensor<4xf64> {secret.secret, material.range = #material.r
 
 // The operand is returned too, and the empty slot gets back its zero.
 // CHECK-LABEL: @guarded
-// CHECK-SAME: fhe.guard = #fhe.guard<low = -2{{.*}}, high = 2{{.*}}, reach = 1.03125
+// CHECK-SAME: fhe.guard = #fhe.guard<low = -2{{.*}}, high = 2{{.*}}, reach = 1.00000095
 // CHECK: %[[P:.*]] = fhe.chebyshev
 // CHECK: %[[LESS:.*]] = fhe.add_scalar %[[P]], -1.0
 // CHECK: %[[Y:.*]] = fhe.add_plain %[[LESS]]

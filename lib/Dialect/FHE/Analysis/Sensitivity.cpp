@@ -76,6 +76,7 @@ private:
 
   void define(Value value, ScaleId scale, Magnitude magnitude);
   void pass(Value operand, Sensitivity sensitivity);
+  void damp(Operation *op);
   Sensitivity retraceCurve(Operation *op);
   void record(NoiseModel::Place place, double weight);
   /// Records `times` independent errors in each slot of `value`.
@@ -87,6 +88,8 @@ private:
   /// For a value with a curve, only through the users that have none.
   DenseMap<Value, Sensitivity> sensitivities;
   Curves curves;
+  /// The sensitivity at the end of each group of `material.damping`.
+  std::map<int64_t, Sensitivity> ends;
   /// The values that depend on a polynomial.
   DenseSet<Value> approximate;
   /// The op whose noise is being recorded. Null for that of the inputs.
@@ -172,6 +175,19 @@ void NoiseModelBuilder::pass(Value operand, Sensitivity sensitivity) {
     sensitivities[operand] += sensitivity;
 }
 
+void NoiseModelBuilder::damp(Operation *op) {
+  auto damping = op->getAttrOfType<DenseI64ArrayAttr>(material::kDampingName);
+  if (!damping)
+    return;
+  Sensitivity &own = sensitivities[op->getResult(0)];
+  if (damping[1] == 1) {
+    ends[damping[0]] += own;
+  } else if (auto end = ends.find(damping[0]); end != ends.end()) {
+    Sensitivity most = end->second.times(damping[1]);
+    own = {std::min(own.sum, most.sum), std::min(own.root, most.root)};
+  }
+}
+
 Sensitivity NoiseModelBuilder::retraceCurve(Operation *op) {
   Value result = op->getResult(0);
   Sensitivity total;
@@ -221,6 +237,7 @@ void NoiseModelBuilder::visitBackward(Operation *op) {
     return;
   Value input = op->getOperand(0), result = op->getResult(0);
   origin = op;
+  damp(op);
   Sensitivity own =
       curves.contains(result) ? retraceCurve(op) : sensitivities.lookup(result);
   Sensitivity passed = own;

@@ -86,6 +86,9 @@ LogicalResult MaterialDialect::verifyOperationAttribute(Operation *op,
                   "a list of #material.need, beside material.implementation, "
                   "with distinct names");
   }
+  if (auto pair = dyn_cast<DenseI64ArrayAttr>(value); name == kDampingName)
+    return expect(pair && pair.size() == 2 && pair[1] >= 1,
+                  "array<i64: GROUP, FACTOR>, with a positive factor");
   if (name == kBoundName)
     return expect(isa<TypeAttr>(value) && isa<DeclareOp>(op) &&
                       isa<RankedTensorType>(cast<TypeAttr>(value).getValue()),

@@ -30,6 +30,13 @@ Reals Interval::unscale(ArrayRef<double> scaled) const {
   return points;
 }
 
+Reals Interval::scale(ArrayRef<double> points) const {
+  Reals scaled;
+  for (double x : points)
+    scaled.push_back(std::clamp((2 * x - low - high) / getWidth(), -1., 1.));
+  return scaled;
+}
+
 std::string Interval::format() const {
   return "[" + formatBriefly(low) + ", " + formatBriefly(high) + "]";
 }

@@ -12,6 +12,9 @@ Survey::Survey(ScalarFunction function, Interval interval) {
     return;
   }
   Reals points = interval.unscale(makeGrid(1024));
+  if (interval.getWidth() > 0)
+    landmarks = function.findLandmarks(points);
+  points = interval.unscale(makeGrid(1024, interval.scale(landmarks)));
   Reals breaks = function.findBreaks(points);
   llvm::append_range(points, breaks);
   llvm::sort(points);
@@ -43,6 +46,8 @@ Survey::Survey(ScalarFunction function, Interval interval) {
       jumps.push_back(place);
     } else if (place - far > interval.low && place + far < interval.high) {
       corners.push_back(place);
+      if (!llvm::is_contained(landmarks, place))
+        landmarks.push_back(place);
     }
   }
 }

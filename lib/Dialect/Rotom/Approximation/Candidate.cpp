@@ -56,7 +56,7 @@ bool Candidate::finish(Value result) {
   price = fhe::SeriesPlan::estimateSeconds(work, problem.profile);
 
   Reals grid = makeGrid(std::clamp<double>(16 * degree, 512, 32768) + 1,
-                        problem.corners);
+                        problem.landmarks);
   Reals errors = ScalarFunction(*region)(grid);
   for (auto [error, exact] : llvm::zip_equal(errors, problem(grid)))
     error -= exact;

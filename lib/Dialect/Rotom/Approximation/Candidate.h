@@ -17,8 +17,8 @@ struct Problem {
 
   ScalarFunction function;
   Interval domain;
-  /// Scaled.
-  Reals corners;
+  /// Those of its survey, scaled.
+  Reals corners, landmarks;
   /// The largest error that is allowed.
   double allowed;
   mlir::Location loc;
@@ -66,7 +66,7 @@ struct Best {
 /// Near the least degree up to `limit` at which a series errs by at most
 /// `allowed`, or else empty. It is even or odd, apart from its first two terms,
 /// if `function` is.
-Reals fitSeries(Sampler function, llvm::ArrayRef<double> corners,
+Reals fitSeries(Sampler function, llvm::ArrayRef<double> landmarks,
                 double allowed, int64_t limit);
 
 /// One odd polynomial in a composition that approaches the sign function.

@@ -11,7 +11,7 @@ namespace {
 /// for one, is x / 2 and the even |x| / 2.
 class Split {
 public:
-  Split(Sampler function, ArrayRef<double> corners, double negligible);
+  Split(Sampler function, ArrayRef<double> landmarks, double negligible);
 
   /// The series of that degree, and its error.
   std::pair<Reals, double> fit(int64_t degree) const;
@@ -20,14 +20,14 @@ public:
 
 private:
   Sampler function;
-  ArrayRef<double> corners;
+  ArrayRef<double> landmarks;
   double offset = 0, slope = 0;
 };
 } // namespace
 
-Split::Split(Sampler function, ArrayRef<double> corners, double negligible)
-    : function(function), corners(corners) {
-  Reals grid = makeGrid(256, corners), values = function(grid),
+Split::Split(Sampler function, ArrayRef<double> landmarks, double negligible)
+    : function(function), landmarks(landmarks) {
+  Reals grid = makeGrid(256, landmarks), values = function(grid),
         ends = function({-1, 1});
   for (double &point : grid)
     point = -point;
@@ -44,7 +44,7 @@ Split::Split(Sampler function, ArrayRef<double> corners, double negligible)
 }
 
 std::pair<Reals, double> Split::fit(int64_t degree) const {
-  Reals grid = makeGrid(16 * (degree + 4), corners);
+  Reals grid = makeGrid(16 * (degree + 4), landmarks);
   grid.erase(llvm::unique(grid), grid.end());
   // An odd series has no say at zero.
   double least = parity == Parity::Odd    ? 0.25 / (degree + 1)
@@ -65,9 +65,9 @@ std::pair<Reals, double> Split::fit(int64_t degree) const {
   return {series, getLargest(values)};
 }
 
-Reals rotom::fitSeries(Sampler function, ArrayRef<double> corners,
+Reals rotom::fitSeries(Sampler function, ArrayRef<double> landmarks,
                        double allowed, int64_t limit) {
-  Split split(function, corners, allowed / 64);
+  Split split(function, landmarks, allowed / 64);
   // The rest is for what the split neglects, and for a finer grid.
   allowed *= 0.94;
   double before = INFINITY;
@@ -99,7 +99,7 @@ void rotom::trySeries(const Problem &problem, Best &best) {
   int64_t limit = !best.candidate
                       ? kMaxSeriesDegree
                       : (1 << std::min<int64_t>(best.candidate->depth, 10)) - 1;
-  Reals series = fitSeries(problem, problem.corners, problem.allowed, limit);
+  Reals series = fitSeries(problem, problem.landmarks, problem.allowed, limit);
   if (series.empty() || !(getLargest(series) < 1e100))
     return;
   Candidate candidate(problem, "series");

@@ -99,10 +99,11 @@ void rotom::trySigns(const Problem &problem, Best &best) {
     return values;
   };
   double share = 0.02;
-  Reals rest = fitSeries(getRest, problem.corners, share * problem.allowed, 1);
+  Reals rest =
+      fitSeries(getRest, problem.landmarks, share * problem.allowed, 1);
   if (rest.empty())
-    rest = fitSeries(getRest, problem.corners, (share = 0.5) * problem.allowed,
-                     kMaxSeriesDegree);
+    rest = fitSeries(getRest, problem.landmarks,
+                     (share = 0.5) * problem.allowed, kMaxSeriesDegree);
 
   for (int64_t deepest = 4; deepest <= 6 && !rest.empty(); ++deepest) {
     SmallVector<Reals> stages =

@@ -19,6 +19,10 @@ LogicalResult FitAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   return success();
 }
 
+double FitAttr::getReach() const {
+  return 1 + std::min(0x1p-20, 0.125 / getDegree() / getDegree());
+}
+
 LogicalResult FunctionOp::verifyRegions() {
   if (getPolynomial().empty() == bool(getFit()))
     return emitOpError() << "has a fit and a polynomial together, or neither";

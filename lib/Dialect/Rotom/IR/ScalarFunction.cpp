@@ -8,7 +8,7 @@ using namespace mlir;
 using namespace fhelium;
 using namespace fhelium::rotom;
 
-static constexpr size_t kMaxBreaks = 64;
+static constexpr size_t kMaxBreaks = 64, kMaxLandmarks = 16;
 
 /// A unary op ignores its second argument.
 using Rule = double (*)(double, double);
@@ -114,8 +114,16 @@ static Rule getSwitch(Operation *op) {
   return nullptr;
 }
 
-Reals ScalarFunction::run(ArrayRef<double> points,
-                          SmallVectorImpl<Reals> *switches) const {
+static Rule getNonlinearOperand(Operation *op) {
+  if (isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::NegFOp,
+          arith::UIToFPOp>(op))
+    return nullptr;
+  Rule rule = getSwitch(op);
+  return rule ? rule : [](double a, double) { return a; };
+}
+
+Reals ScalarFunction::run(ArrayRef<double> points, Probe probe,
+                          SmallVectorImpl<Reals> *probed) const {
   DenseMap<Value, Reals> lists;
   lists[block->getArgument(0)] = points.vec();
   for (Operation &op : block->without_terminator()) {
@@ -134,8 +142,8 @@ Reals ScalarFunction::run(ArrayRef<double> points,
         return a;
       };
       result = apply(getRule(&op));
-      if (Rule rule = switches ? getSwitch(&op) : nullptr)
-        switches->push_back(apply(rule));
+      if (Rule rule = probe ? probe(&op) : nullptr)
+        probed->push_back(apply(rule));
     }
     lists[op.getResult(0)] = std::move(result);
   }
@@ -147,32 +155,55 @@ Reals ScalarFunction::operator()(ArrayRef<double> points) const {
   constexpr size_t kSlice = 1024;
   Reals values;
   for (size_t first = 0; first < points.size(); first += kSlice)
-    llvm::append_range(
-        values, run(points.drop_front(first).take_front(kSlice), nullptr));
+    llvm::append_range(values,
+                       run(points.drop_front(first).take_front(kSlice)));
   return values;
 }
 
-Reals ScalarFunction::findBreaks(ArrayRef<double> points) const {
-  SmallVector<Reals> switches;
-  run(points, &switches);
-  Reals breaks;
-  for (size_t which = 0; which < switches.size(); ++which) {
-    for (size_t i = 1; i < points.size() && breaks.size() < kMaxBreaks; ++i) {
-      bool before = switches[which][i - 1] > 0;
-      if (before == (switches[which][i] > 0))
+Reals ScalarFunction::findPlaces(ArrayRef<double> points, Probe probe,
+                                 bool findsTurns, size_t limit) const {
+  SmallVector<Reals> lists;
+  run(points, probe, &lists);
+  Reals places;
+  for (size_t which = 0; which < lists.size(); ++which) {
+    auto at = [&](double x) {
+      SmallVector<Reals> there;
+      run(x, probe, &there);
+      return there[which][0];
+    };
+    const Reals &list = lists[which];
+    for (size_t i = 1; i < points.size() && places.size() < limit; ++i) {
+      if (bool before = list[i - 1] > 0; before != (list[i] > 0))
+        places.push_back(bisect(points[i - 1], points[i], [&](double x) {
+          return (at(x) > 0) == before;
+        }));
+      if (!findsTurns || i + 1 == points.size())
         continue;
-      breaks.push_back(bisect(points[i - 1], points[i], [&](double x) {
-        SmallVector<Reals> there;
-        run(x, &there);
-        return (there[which][0] > 0) == before;
-      }));
+      // Rounding alone makes a flat list turn.
+      double rise = list[i] - list[i - 1], next = list[i + 1] - list[i];
+      if (rise && rise * next <= 0 &&
+          std::abs(rise - next) > 0x1p-44 * std::abs(list[i])) {
+        double step = 0x1p-24 * (points[i + 1] - points[i - 1]);
+        places.push_back(bisect(points[i - 1], points[i + 1], [&](double x) {
+          return (at(x + step) - at(x)) * rise > 0;
+        }));
+      }
     }
   }
-  llvm::sort(breaks);
+  llvm::sort(places);
   double resolution = 0x1p-40 * (points.back() - points.front());
-  breaks.erase(
-      llvm::unique(breaks,
+  places.erase(
+      llvm::unique(places,
                    [&](double a, double b) { return b - a < resolution; }),
-      breaks.end());
-  return breaks;
+      places.end());
+  return places;
+}
+
+Reals ScalarFunction::findBreaks(ArrayRef<double> points) const {
+  return findPlaces(points, getSwitch, /*findsTurns=*/false, kMaxBreaks);
+}
+
+Reals ScalarFunction::findLandmarks(ArrayRef<double> points) const {
+  return findPlaces(points, getNonlinearOperand, /*findsTurns=*/true,
+                    kMaxLandmarks);
 }

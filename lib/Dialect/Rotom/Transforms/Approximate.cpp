@@ -76,11 +76,13 @@ static FailureOr<Candidate> findCheapest(FunctionOp op, const Domain &domain,
     Survey own(function, interval);
     if (!own.jumps.empty() || !(0x1p-44 * own.image.getMagnitude() <= allowed))
       continue;
-    Problem problem{function, interval,    {},
-                    allowed,  op.getLoc(), fhe::getProfile(op)};
-    for (double corner : own.corners)
-      problem.corners.push_back((2 * corner - interval.low - interval.high) /
-                                interval.getWidth());
+    Problem problem{function,
+                    interval,
+                    interval.scale(own.corners),
+                    interval.scale(own.landmarks),
+                    allowed,
+                    op.getLoc(),
+                    fhe::getProfile(op)};
     if (findPower(problem) < 0)
       problem.allowed =
           std::min(allowed, kCoarsest * std::min(std::abs(own.image.low),

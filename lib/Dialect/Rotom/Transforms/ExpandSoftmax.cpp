@@ -29,8 +29,8 @@ static constexpr int64_t kMaxSquarings = 8;
 namespace {
 class Expander : public ImplicitLocOpBuilder {
 public:
-  explicit Expander(SoftmaxOp op)
-      : ImplicitLocOpBuilder(op.getLoc(), op), op(op) {
+  Expander(SoftmaxOp op, int64_t group)
+      : ImplicitLocOpBuilder(op.getLoc(), op), op(op), group(group) {
     SmallVector<AffineExpr> kept;
     SmallVector<int64_t> shape;
     for (auto [axis, size] : llvm::enumerate(op.getType().getShape()))
@@ -70,6 +70,17 @@ private:
         material::RangeAttr::get(getContext(), low, high));
     return value;
   }
+  Value damp(Value value, int64_t factor) {
+    value.getDefiningOp()->setAttr(material::kDampingName,
+                                   getDenseI64ArrayAttr({group, factor}));
+    return value;
+  }
+  /// With r squarings to go, no row or column of the Jacobian sums to more than
+  /// 2^(r + 1) n. A logarithm spreads its error over the row, and the
+  /// polynomials may be twice as steep.
+  int64_t boundGain(int64_t squarings) {
+    return std::ceil(std::pow(getCount(), 1.5) * std::exp2(squarings + 2));
+  }
   FunctionOp apply(Value tensor, function_ref<Value(Value)> body) {
     auto function = FunctionOp::create(*this, tensor);
     InsertionGuard guard(*this);
@@ -86,6 +97,7 @@ private:
   int64_t getCount() { return op.getType().getDimSize(op.getAxis()); }
 
   SoftmaxOp op;
+  int64_t group;
   RankedTensorType rows;
   AffineMap toRow;
 };
@@ -101,8 +113,8 @@ Value Expander::expand(int64_t squarings) {
   });
   exponential.setAccuracy(APFloat(1. / 32));
 
-  Value terms = exponential, total = bound(sum(terms), 0.9 * count, DBL_MAX),
-        logarithms;
+  Value terms = damp(exponential, 3 * boundGain(squarings));
+  Value total = bound(sum(terms), 0.9 * count, DBL_MAX), logarithms;
   for (;; --squarings) {
     if (op.getLogarithm()) {
       Value own = applyToSum(total, [&](Value x) {
@@ -111,8 +123,9 @@ Value Expander::expand(int64_t squarings) {
       logarithms =
           logarithms ? arith::AddFOp::create(*this, logarithms, own) : own;
       if (!squarings)
-        return arith::SubFOp::create(*this, scale(centered, 1 / count),
-                                     spread(logarithms));
+        return damp(arith::SubFOp::create(*this, scale(centered, 1 / count),
+                                          spread(logarithms)),
+                    1);
     }
     Value inverse = applyToSum(total, [&](Value x) {
       return arith::DivFOp::create(
@@ -121,7 +134,8 @@ Value Expander::expand(int64_t squarings) {
     Value shares =
         bound(arith::MulFOp::create(*this, terms, spread(inverse)), -0.1, 1.1);
     if (!squarings)
-      return shares;
+      return damp(shares, 1);
+    damp(shares, boundGain(squarings));
     terms = arith::MulFOp::create(*this, shares, shares);
     total = bound(sum(terms), 0.9 / count, 1.25);
   }
@@ -156,8 +170,13 @@ static LogicalResult expandAll(func::FuncOp entry) {
                 "hundred typical inputs, or scale them down";
     found.push_back({op, squarings});
   }
+  int64_t group = 0;
+  for (Operation &op : entry.front())
+    if (auto damping =
+            op.getAttrOfType<DenseI64ArrayAttr>(material::kDampingName))
+      group = std::max(group, damping[0] % (1 << 30) + 1);
   for (auto [op, squarings] : found) {
-    op.replaceAllUsesWith(Expander(op).expand(squarings));
+    op.replaceAllUsesWith(Expander(op, group++).expand(squarings));
     op.erase();
   }
   return success();

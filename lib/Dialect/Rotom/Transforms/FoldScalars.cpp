@@ -93,6 +93,7 @@ void Folder::scale(OpOperand &operand, double factor, int reach) {
     for (OpOperand &each : op->getOpOperands())
       scale(each, factor, secrets.contains(each.get()) ? reach - 1 : 0);
   op->removeAttr("gain");
+  op->removeAttr(material::kDampingName);
   op->removeAttr(material::kMagnitudeName);
   if (auto range =
           op->getAttrOfType<material::RangeAttr>(material::kRangeName)) {

@@ -40,6 +40,10 @@ namespace fhelium::material {
 
 constexpr llvm::StringLiteral kRangeName = "material.range";
 constexpr llvm::StringLiteral kMagnitudeName = "material.magnitude";
+/// On an op: [group, factor]. Noise in its result reaches the program's results
+/// at most `factor` times as strongly as noise at the group's end, which is the
+/// op of factor 1. It states what bounds that go op by op cannot see.
+constexpr llvm::StringLiteral kDampingName = "material.damping";
 /// On an op: the name of the implementation that is assigned to it, and the
 /// operands which that asks for.
 constexpr llvm::StringLiteral kImplementationName = "material.implementation";

@@ -25,6 +25,7 @@ struct Interval {
   }
   /// The points for which `scaled` stands: -1 for the low end, 1 for the high.
   Reals unscale(llvm::ArrayRef<double> scaled) const;
+  Reals scale(llvm::ArrayRef<double> points) const;
   /// "[low, high]", for a diagnostic.
   std::string format() const;
 
@@ -42,6 +43,8 @@ struct Survey {
   Reals singularities;
   /// Where its slope jumps, and where its value does.
   Reals corners, jumps;
+  /// Where a grid must be fine, corners included.
+  Reals landmarks;
 };
 
 /// Reads the ranges of arguments and facts. A `material.range` on an op is

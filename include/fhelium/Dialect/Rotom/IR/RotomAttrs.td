@@ -93,10 +93,9 @@ def Rotom_FitAttr : AttrDef<Rotom_Dialect, "Fit"> {
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
-    double getCenter() const { return getLow() / 2 + getHigh() / 2; }
-    double getRadius() const { return getHigh() / 2 - getLow() / 2; }
-    /// The largest scaled operand at which the polynomial is still right.
-    double getReach() const { return 1 + 0.125 / getDegree() / getDegree(); }
+    /// The largest scaled operand at which the polynomial is still right. It is a
+    /// hair past 1, since noise takes an operand of zero past the end of a root.
+    double getReach() const;
   }];
 }
 

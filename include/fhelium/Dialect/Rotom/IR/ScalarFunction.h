@@ -25,10 +25,19 @@ public:
   /// another branch or divides by zero, in ascending order.
   Reals findBreaks(llvm::ArrayRef<double> points) const;
 
+  /// Where a feature may hide between the points: the first few places where
+  /// the operand of a non-linear op turns, or crosses zero.
+  Reals findLandmarks(llvm::ArrayRef<double> points) const;
+
 private:
-  /// With `switches`, also gives the lists whose signs decide the branches.
-  Reals run(llvm::ArrayRef<double> points,
-            llvm::SmallVectorImpl<Reals> *switches) const;
+  /// A value of an op's operands that is worth watching, or null.
+  using Probe = double (*(*)(mlir::Operation *))(double, double);
+  /// Where the probed values cross zero and, if asked for, where they turn.
+  Reals findPlaces(llvm::ArrayRef<double> points, Probe probe, bool findsTurns,
+                   size_t limit) const;
+  /// With a `probe`, also gives a list for each op that it watches.
+  Reals run(llvm::ArrayRef<double> points, Probe probe = nullptr,
+            llvm::SmallVectorImpl<Reals> *probed = nullptr) const;
 
   mlir::Block *block;
 };
