@@ -252,3 +252,46 @@ def test_a_narrow_feature_does_not_slip_through_a_grid(function, message):
 def test_simulate_refuses_an_input_that_no_polynomial_covers():
     with pytest.raises(FheliumError, match="outside its range"):
         fhelium.build(torch.tanh, uniform(4)).simulate(torch.full((4,), 2.4))
+
+
+@pytest.mark.parametrize("classes", [1, 3])
+def test_inputs_on_a_decision_boundary_that_the_calibration_avoids(classes):
+    layers = nn.Sequential(nn.Linear(4, 8), nn.GELU(), nn.Linear(8, classes)).double().requires_grad_(False)
+    layers[2].weight *= 20
+    pool = torch.randn(4000, 4, dtype=torch.float64)
+    layers[2].bias -= layers(pool).median(0).values
+    model = nn.Sequential(layers, nn.Sigmoid() if classes == 1 else nn.Softmax(-1))
+    by_doubt = pool[(model(pool) * (1 - model(pool))).sum(1).argsort()]
+    compilation = fhelium.build(model, by_doubt[0], calibration=list(by_doubt[:200]))
+    for x in by_doubt[-20:]:
+        assert (compilation.simulate(x) - model(x)).abs().max() <= 0.7 * compilation.report.allowed_errors[0]
+
+
+@pytest.mark.parametrize("count", [4, 40])
+def test_features_of_very_different_sizes(count):
+    scale, layer = 10 ** torch.linspace(-2, 3, 8), nn.Linear(8, 3).requires_grad_(False)
+    samples = list((torch.randn(count, 8) * 0.3 + 1) * scale)
+
+    def model(x):
+        return layer((x / scale - 1) / 0.3).exp().softmax(0)
+
+    assert_within(
+        fhelium.build(model, samples[0], calibration=samples).simulate(samples[1]), model(samples[1])
+    )
+
+
+def test_a_constant_input_does_not_spoil_a_calibration():
+    samples = [(uniform(8, low=0.5, high=1.5), torch.ones(8, dtype=torch.float64)) for _ in range(32)]
+    compilation = fhelium.build(lambda x, mask: x.log() * mask, *samples[0], calibration=samples)
+    assert_within(compilation.simulate(*samples[1]), samples[1][0].log())
+
+
+def test_a_range_that_a_file_claims_for_an_op_is_not_believed(tmp_path):
+    (tmp_path / "claim.mlir").write_text("""
+      func.func @f(%x: f64 {secret.secret}, %y: f64 {secret.secret}) -> f64 {
+        %sum = arith.addf %x, %y {material.range = #material.range<-1.0, 1.0>} : f64
+        %z = math.tanh %sum : f64
+        return %z : f64
+      }""")
+    x = torch.tensor(0.75, dtype=torch.float64)
+    assert_within(fhelium.build(tmp_path / "claim.mlir").simulate(x, x), (x + x).tanh())

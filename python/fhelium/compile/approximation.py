@@ -7,7 +7,8 @@ import torch
 
 from fhelium import native
 from fhelium.compile.evaluator import Evaluator, apply_function
-from fhelium.compile.facts import count_at_once, find_nonlinear, split_batches
+from fhelium.compile.facts import find_nonlinear, split_batches
+from fhelium.compile.probes import Batches, find_probes
 from fhelium.compile.samples import Samples
 from fhelium.errors import FheliumError
 from fhelium.mlir import ir
@@ -19,8 +20,6 @@ APPROXIMATION_SHARE = 0.7
 # The samples may use this much of that share, which leaves room for inputs like them.
 _MEASURED_SHARE = 0.8
 _ATTEMPTS = 6
-# Small tensors need many samples to show their worst case, and large ones few.
-_PROBES = range(16, 129)
 _NUDGE = 2**-16
 # An operand at the very end of a domain, as zero is for a root, may round to just past it.
 _ROUNDING = 2**-30
@@ -29,11 +28,6 @@ _ROUNDING = 2**-30
 def _get_magnitudes(entry: ir.Operation) -> list[float]:
     count = len(entry.attributes["function_type"].value.results)
     return [native.result_attributes(entry, i)["material.magnitude"].value or 1 for i in range(count)]
-
-
-def _draw_probes(entry: ir.Operation, samples: Samples) -> list[torch.Tensor]:
-    at_once = count_at_once(entry)
-    return samples.draw_alike(min(max(at_once // 64, _PROBES[0]), _PROBES[-1], at_once))
 
 
 def _get_largest(tensor: torch.Tensor) -> float:
@@ -49,12 +43,19 @@ class _Nudger(Evaluator):
         *self._body, terminator = native.operations(entry)
         self._results = list(zip(terminator.operands, _get_magnitudes(entry), strict=True))
         self.values = dict(zip(entry.regions[0].blocks[0].arguments, inputs, strict=True))
+        self._is_alike = torch.ones(len(inputs[0]), dtype=torch.bool)
         self.run(entry, inputs)
 
     def apply(self, op: ir.Operation, operands: Sequence[torch.Tensor]) -> torch.Tensor | None:
         result = super().apply(op, operands)
         if result is not None:
             self.values[op.result] = result
+        if "samples" in op.attributes or "domain" in op.attributes:
+            # A guard would stop these probes.
+            known = op.attributes["domain" if "domain" in op.attributes else "observed"]
+            margin = 0 if "domain" in op.attributes else known.high - known.low
+            is_inside = (operands[0] >= known.low - margin) & (operands[0] <= known.high + margin)
+            self._is_alike &= is_inside.reshape(len(is_inside), -1).all(1)
         return result
 
     def _follow(
@@ -70,7 +71,9 @@ class _Nudger(Evaluator):
                     result + sizes[op.result] * pattern(operands[0]) if op.result in sizes else result
                 )
         return max(
-            _get_largest(moved[value] - self.values[value]) / magnitude if value in moved else 0
+            _get_largest((moved[value] - self.values[value])[self._is_alike]) / magnitude
+            if value in moved
+            else 0
             for value, magnitude in self._results
         )
 
@@ -82,13 +85,13 @@ class _Nudger(Evaluator):
         """
 
         def swing(x: torch.Tensor) -> torch.Tensor:
-            return torch.sin(x * (1e5 / (_get_largest(x) or 1)) + 1).sign()
+            return torch.sin(1e5 * x.frexp().mantissa + 1).sign()
 
         return max(self._follow(sizes, pattern) for pattern in (swing, torch.ones_like))
 
 
-def _measure_sensitivities(entry: ir.Operation, weights: Weights, samples: Samples) -> list[float]:
-    nudger = _Nudger(weights, entry, next(split_batches(entry, _draw_probes(entry, samples))))
+def _measure_sensitivities(entry: ir.Operation, weights: Weights, inputs: Batches) -> list[float]:
+    nudger = _Nudger(weights, entry, inputs)
     sizes = {
         op.result: _NUDGE * (op.attributes["material.magnitude"].value or 1) for op in find_nonlinear(entry)
     }
@@ -119,11 +122,10 @@ class _Watcher(Evaluator):
         return apply_function(op, scaled, approximate=self._approximate)
 
 
-def measure_errors(entry: ir.Operation, weights: Weights, samples: Samples) -> list[float]:
-    """The largest error that polynomials cause in each result, on the samples and on inputs like them."""
+def measure_errors(entry: ir.Operation, weights: Weights, samples: Samples, probes: Batches) -> list[float]:
+    """The largest error that polynomials cause in each result, on the samples and on the probes."""
     errors = [0.0] * len(_get_magnitudes(entry))
-    probes = _draw_probes(entry, samples)
-    for batches in samples.given, *([probes] if len(probes[0]) > len(samples.given[0]) else []):
+    for batches in samples.given, probes:
         for inputs in split_batches(entry, batches):
             exact, approximate = _Watcher(weights, False), _Watcher(weights, True)
             pairs = list(zip(exact.run(entry, inputs), approximate.run(entry, inputs), strict=True))
@@ -141,11 +143,11 @@ def measure_errors(entry: ir.Operation, weights: Weights, samples: Samples) -> l
 
 def approximate(module: ir.Operation, weights: Weights, samples: Samples, tolerance: float) -> ir.Operation:
     """A copy of `module`, which has its facts, with polynomials that keep to their share on the samples."""
-    sensitivities = _measure_sensitivities(native.entry_of(module), weights, samples)
-    allowed = [
-        _MEASURED_SHARE * APPROXIMATION_SHARE * tolerance * m
-        for m in _get_magnitudes(native.entry_of(module))
-    ]
+    entry = native.entry_of(module)
+    probes = find_probes(entry, weights, samples)
+    measured = (_measure_sensitivities(entry, weights, inputs) for inputs in split_batches(entry, probes))
+    sensitivities = [max(each) for each in zip(*measured, strict=True)]
+    allowed = [_MEASURED_SHARE * APPROXIMATION_SHARE * tolerance * m for m in _get_magnitudes(entry)]
     for _ in range(_ATTEMPTS):
         trial = native.clone(module)
         entry = native.entry_of(trial)
@@ -153,7 +155,8 @@ def approximate(module: ir.Operation, weights: Weights, samples: Samples, tolera
             op.attributes["sensitivity"] = ir.FloatAttr.get_f64(sensitivity, module.context)
         native.run_pipeline(trial, "rotom-approximate", tolerance=tolerance)
         excess = max(
-            error / most for error, most in zip(measure_errors(entry, weights, samples), allowed, strict=True)
+            error / most
+            for error, most in zip(measure_errors(entry, weights, samples, probes), allowed, strict=True)
         )
         if excess <= 1:
             return trial

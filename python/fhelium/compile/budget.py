@@ -11,6 +11,7 @@ from fhelium.ckks.signature import Signature
 from fhelium.compile.approximation import measure_errors
 from fhelium.compile.facts import find_nonlinear, write_facts
 from fhelium.compile.outline import digest_computation
+from fhelium.compile.probes import find_probes
 from fhelium.compile.program import Program
 from fhelium.compile.samples import Samples
 from fhelium.errors import FheliumError
@@ -92,7 +93,10 @@ class Budget:
             if not lowering:
                 write_facts(packed, weights, self.samples)
             native.run_pipeline(packed, "rotom-check-domains")
-            approximations = measure_errors(native.entry_of(packed), weights, self.samples)
+            entry = native.entry_of(packed)
+            approximations = measure_errors(
+                entry, weights, self.samples, find_probes(entry, weights, self.samples)
+            )
         module.attributes["fhe.parameters"] = scaled.attributes["fhe.parameters"]
         native.run_pipeline(module, ",".join(lowering or ()))
         # A build gives noise a quarter of the tolerance. Here it may have all that rounding leaves.

@@ -159,12 +159,13 @@ def write_facts(
     entry = native.entry_of(module)
     observer = _Observer(materials, entry)
     results = observer.observe(samples.given)
-    if samples.are_degenerate or not all(results):
+    nonlinear = {op.result for op in find_nonlinear(entry)}
+    # Drawn inputs would spoil the domains that a calibration gives.
+    if (samples.are_degenerate or not all(results)) and not (nonlinear and samples.are_calibration):
         # The tolerance holds for whichever of the two kinds of input gives the smaller result.
         drawn = observer.observe(samples.draw())
         results = [a if _NEGLIGIBLE * b < a < b or not b else b for a, b in zip(results, drawn, strict=True)]
 
-    nonlinear = {op.result for op in find_nonlinear(entry)}
     with module.context:
         for op in native.operations(entry)[:-1]:
             if op.result in observer.ranges and "fit" not in op.attributes:

@@ -36,18 +36,6 @@ class Samples:
     def are_calibration(self) -> bool:
         return len(self.given[0]) > 1
 
-    def draw_alike(self, count: int) -> list[torch.Tensor]:
-        """`count` samples: an even pick of those given and, if they are too few, seeded ones like them."""
-        if len(self.given[0]) >= count:
-            return [batch[torch.linspace(0, len(batch) - 1, count).long()] for batch in self.given]
-        generator, batches = torch.Generator().manual_seed(0), []
-        for batch, typical in zip(self.given, self.typical, strict=True):
-            varies = batch.numel() and batch.min() < batch.max()
-            low, high = (batch.min().item(), batch.max().item()) if varies else typical
-            drawn = batch.new_empty(count - len(batch), *batch.shape[1:])
-            batches.append(torch.cat([batch, drawn.uniform_(low, high, generator=generator)]))
-        return batches
-
     def draw(self) -> list[torch.Tensor]:
         """Seeded samples, uniform over the typical ranges."""
         generator = torch.Generator().manual_seed(0)

@@ -118,6 +118,10 @@ def _parse(path: str, content: str | bytes, examples: Sequence[object]) -> Sourc
     level = native.level_of(module)
     if level in ("rns", "plan") or (level != "fhe" and "fhe.parameters" in module.attributes):
         raise FheliumError(f"{path} is already compiled; build takes a tensor program or an fhe program")
+    # Passes would take a range on a computed value for proven. A claim is a domain, which gets a guard.
+    for op in native.find(module, "material.range"):
+        if level == "tensor" and op.name != "material.ref":
+            del op.attributes["material.range"]
     if level == "fhe":
         arguments, results = describe_ciphertexts(module, entry)
     else:
