@@ -196,6 +196,15 @@ static Task formCalls(ArrayRef<Node *> nodes) {
   return calls;
 }
 
+/// Roughly, in word products. A transform is worth about fifteen.
+static int64_t weigh(const Task &task) {
+  int64_t weight = 0;
+  for (const Call &call : task)
+    for (const Node *node : call)
+      weight += 2 + node->terms.size() + (node->kind == Kind::Sum ? 0 : 15);
+  return weight;
+}
+
 std::vector<Launch> rns::schedule(LimbGraph &graph, Target target) {
   absorbIntoInverses(graph);
   std::vector<Launch> launches;
@@ -242,5 +251,11 @@ std::vector<Launch> rns::schedule(LimbGraph &graph, Target target) {
     tasks[connected.getLeaderValue(&node)].push_back(&node);
   for (auto &[leader, nodes] : tasks)
     launches[leader->launch].tasks.push_back(formCalls(nodes));
+  // Threads end closer together if the longest tasks go first.
+  if (!target.isGpu())
+    for (Launch &launch : launches)
+      llvm::stable_sort(launch.tasks, [](const Task &a, const Task &b) {
+        return weigh(a) > weigh(b);
+      });
   return launches;
 }
