@@ -232,7 +232,7 @@ def test_a_guard_stops_before_a_corner_just_past_its_domain():
     typical = list(uniform(200, 16, low=0.17, high=1.17))
     compilation = fhelium.build(torch.relu, typical[0], calibration=typical)
     assert compilation.report.approximations[0].degree == 1
-    with pytest.raises(FheliumError, match="reached -0.05"):
+    with pytest.raises(FheliumError, match=r"reached -0\.05"):
         Deployment(compilation)(torch.full((16,), -0.05))
 
 

@@ -160,6 +160,21 @@ def test_run_command(tmp_path, arguments):
     assert "largest error against the clear result" in printed
 
 
+def test_run_command_with_a_calibration(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    typical = torch.rand(50, 6) + 0.5
+    torch.export.save(torch.export.export(torch.nn.RMSNorm(6), (typical[0].clone(),)), "model.pt2")
+    (
+        np.save("x", typical[0].numpy()),
+        np.save("typical", typical.numpy()),
+        np.save("fewer", typical[1:].numpy()),
+    )
+    assert main(["run", "model.pt2", "x.npy", "--calibration", "typical.npy"]) == 0
+    assert "guarded" in capsys.readouterr().out
+    assert main(["run", "model.pt2", "x.npy", "--calibration=typical.npy", "--calibration=fewer.npy"]) == 1
+    assert "same number of samples" in capsys.readouterr().err
+
+
 def test_run_command_on_an_exported_model(tmp_path, capsys):
     x = torch.rand(2, 6)
     torch.export.save(torch.export.export(torch.nn.Linear(6, 3), (x,)), tmp_path / "model.pt2")

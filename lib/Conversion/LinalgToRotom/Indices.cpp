@@ -2,6 +2,7 @@
 
 #include "Indices.h"
 #include "fhelium/Dialect/Rotom/IR/Rotom.h"
+#include "fhelium/Support/Affine.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include <map>
 
@@ -12,29 +13,14 @@ using namespace fhelium::indices;
 /// The most places at which a fitted table may leave its slope.
 static constexpr int64_t kMaxSteps = 24;
 
-static int64_t apply(AffineExprKind kind, int64_t a, int64_t b) {
-  switch (kind) {
-  case AffineExprKind::Add:
-    return a + b;
-  case AffineExprKind::Mul:
-    return a * b;
-  case AffineExprKind::Mod:
-    return llvm::mod(a, b);
-  case AffineExprKind::FloorDiv:
-    return llvm::divideFloorSigned(a, b);
-  default:
-    return llvm::divideCeilSigned(a, b);
-  }
-}
-
 static int64_t evaluate(AffineExpr expr, ArrayRef<int64_t> point) {
   if (auto constant = dyn_cast<AffineConstantExpr>(expr))
     return constant.getValue();
   if (auto dim = dyn_cast<AffineDimExpr>(expr))
     return point[dim.getPosition()];
   auto binary = cast<AffineBinaryOpExpr>(expr);
-  return apply(expr.getKind(), evaluate(binary.getLHS(), point),
-               evaluate(binary.getRHS(), point));
+  return applyAffine(expr.getKind(), evaluate(binary.getLHS(), point),
+                     evaluate(binary.getRHS(), point));
 }
 
 bool indices::isWithin(AffineExpr expr, Domain domain, int64_t low,

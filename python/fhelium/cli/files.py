@@ -1,6 +1,7 @@
 """The models and tensors that commands read."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -35,3 +36,11 @@ def load_tensor(path: Path) -> torch.Tensor:
     if array.dtype.kind not in "biuf":
         raise FheliumError(f"{path} holds {array.dtype}, not real numbers")
     return to_real_tensor(str(path), np.array(array, array.dtype.newbyteorder("=")))
+
+
+def load_calibration(paths: Sequence[Path]) -> list[tuple[torch.Tensor, ...]]:
+    """Each file holds the samples of one secret input."""
+    batches = list(map(load_tensor, paths))
+    if len({batch.shape[:1] for batch in batches}) > 1 or not batches[0].dim():
+        raise FheliumError("each calibration file must hold the same number of samples, along its first axis")
+    return list(zip(*batches, strict=True))

@@ -12,7 +12,7 @@ import torch
 from fhelium.backend.devices import open_gpu
 from fhelium.ckks.client import Client
 from fhelium.ckks.signature import Results
-from fhelium.cli.files import load_model, load_tensor
+from fhelium.cli.files import load_calibration, load_model, load_tensor
 from fhelium.compile import build
 from fhelium.errors import FheliumError
 
@@ -27,6 +27,14 @@ def register(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("inputs", type=Path, nargs="+", metavar="INPUT", help="one .npy file per argument")
     parser.add_argument(
         "--tolerance", type=float, default=1e-3, help="largest error, relative to each result (default: 1e-3)"
+    )
+    parser.add_argument(
+        "--calibration",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a .npy file of typical values, along a first axis; give one for each secret argument",
     )
     parser.add_argument("--threads", type=int, help="threads that evaluate (default: as torch)")
     parser.add_argument(
@@ -53,11 +61,13 @@ def _as_tuple(results: Results) -> tuple[torch.Tensor, ...]:
 def execute(options: argparse.Namespace) -> None:
     gpu = open_gpu(options.device)
     tensors = [load_tensor(path) for path in options.inputs]
+    calibration = load_calibration(options.calibration) if options.calibration else None
     with _timed("build"):
         compilation = build(
             load_model(options.model),
             *tensors,
             tolerance=options.tolerance,
+            calibration=calibration,
             target=options.target or ("cuda" if gpu else "cpu"),
         )
     if options.remarks:

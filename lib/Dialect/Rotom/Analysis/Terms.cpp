@@ -1,6 +1,7 @@
 //===- Terms.cpp - Enumerating the products of a linear map ---------------===//
 
 #include "fhelium/Dialect/Rotom/Analysis/Terms.h"
+#include "fhelium/Support/Affine.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
@@ -56,23 +57,8 @@ private:
     size_t step = rhs.size() > 1;
     AffineExprKind kind = expr.getKind();
     for (size_t k = 0; k < lhs.size(); ++k)
-      lhs[k] = apply(kind, lhs[k], rhs[k * step]);
+      lhs[k] = fhelium::applyAffine(kind, lhs[k], rhs[k * step]);
     return lhs;
-  }
-
-  static int64_t apply(AffineExprKind kind, int64_t a, int64_t b) {
-    switch (kind) {
-    case AffineExprKind::Add:
-      return uint64_t(a) + b;
-    case AffineExprKind::Mul:
-      return uint64_t(a) * b;
-    case AffineExprKind::Mod:
-      return llvm::mod(a, b);
-    case AffineExprKind::FloorDiv:
-      return llvm::divideFloorSigned(a, b);
-    default:
-      return llvm::divideCeilSigned(a, b);
-    }
   }
 
   int64_t length;
