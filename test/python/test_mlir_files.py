@@ -98,7 +98,7 @@ def test_bytecode_and_text_as_editors_save_it(tmp_path, arguments):
                 "%e = tensor.expand_shape %x [[-1, 1]] output_shape [2, 4]\n"
                 ": tensor<8xf64> into tensor<2x4xf64>\n%init =",
             ),
-            r"MLIR aborts on it; .* each 'tensor\.expand_shape'",
+            "MLIR aborts on it; export it again",
         ),
         (
             SCALAR.replace("tensor.empty()", "stablehlo.iota dim = 0"),

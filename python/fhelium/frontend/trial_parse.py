@@ -1,6 +1,5 @@
 """Parses a file in another process first, since MLIR's parsers and verifiers abort on some malformed ops."""
 
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -14,7 +13,6 @@ import ctypes, sys
 words = b"fhelium-opt --allow-unregistered-dialect --mlir-disable-threading --emit-bytecode".split()
 ctypes.CDLL(sys.argv[1]).fheliumOptMain(len(words), (ctypes.c_char_p * (len(words) + 1))(*words))
 """
-_OP_IN_A_STACK = re.compile(r"mlir::(\w+)::(\w+)Op::")
 
 
 def check_survives(name: str, content: str | bytes) -> None:
@@ -24,13 +22,11 @@ def check_survives(name: str, content: str | bytes) -> None:
         [sys.executable, "-I", "-S", "-c", _SCRIPT, library],
         input=content.encode() if isinstance(content, str) else content,
         stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
         check=False,
     )
-    if trial.returncode >= 0:
-        return
-    advice = "it is damaged, so write it again"
-    if found := _OP_IN_A_STACK.search(trial.stderr.decode(errors="replace")):
-        op = f"{found[1]}.{re.sub('(?<=.)(?=[A-Z])', '_', found[2]).lower()}"
-        advice = f"check the numbers and the types of each '{op}'"
-    raise FheliumError(f"{name} is so malformed that MLIR aborts on it; {advice}")
+    if trial.returncode < 0:
+        raise FheliumError(
+            f"{name} is so malformed that MLIR aborts on it; export it again, or check the axes and the "
+            "types of the ops that were written by hand"
+        )

@@ -168,9 +168,7 @@ static Work countTransform(
   work.specialDrops = work.divisions;
   work.stages = isExtended + longest;
   (isExtended ? work.wideProducts : work.products) = 2 * diagonals.size();
-  // Only a period that repeats eight times or more is stored once.
-  work.plainWords =
-      2 * (8 * period > slots ? slots : period) * diagonals.size();
+  work.plainWords = 2 * period * diagonals.size();
   return work;
 }
 
